@@ -1,0 +1,3 @@
+from smelt.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""SQL and the facts of its inputs, turned into facts of its output."""

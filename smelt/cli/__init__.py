@@ -1,0 +1,36 @@
+"""The command line. Commands import what they need when they run, so `--help` stays instant."""
+
+import gc
+import sys
+
+import click
+
+from smelt.cli.explain import explain
+from smelt.diagnostics import SmeltError
+
+BAD_INPUT = 2
+
+
+class _Smelt(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except SmeltError as error:
+            click.echo(error, err=True)
+            sys.exit(BAD_INPUT)
+
+
+@click.group(
+    cls=_Smelt,
+    commands=[explain],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(None, "-V", "--version", package_name="smelt")
+def cli() -> None:
+    """Review and run SQL models by what their SQL guarantees."""
+
+
+def main() -> None:
+    # A command builds many long-lived trees and little garbage, so collecting often only costs.
+    gc.set_threshold(200_000, 50, 100)
+    cli(prog_name="smelt")

@@ -1,0 +1,1 @@
+"""Two versions of a project, turned into changes, stories and causes."""

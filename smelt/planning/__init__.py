@@ -1,0 +1,1 @@
+"""Facts and declarations, turned into a maintenance plan and a profile. Pure."""

@@ -1,0 +1,1 @@
+"""A directory or a git commit, read into declarations."""

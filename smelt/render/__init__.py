@@ -1,0 +1,1 @@
+"""Values as text, JSON and Markdown. Nothing here decides anything."""

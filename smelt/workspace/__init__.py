@@ -1,0 +1,1 @@
+"""One version of a project, analysed as far as a question needs."""
