@@ -1,0 +1,1 @@
+"""Helpers that tests share: scratch repositories, random rows, and DuckDB as the reference."""

@@ -1,0 +1,5 @@
+columns:
+  - {name: code, type: VARCHAR, nullable: false}
+  - {name: percent_off, type: INTEGER}
+mutation_profile: mutable_snapshot
+unique_key: [code]

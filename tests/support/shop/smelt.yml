@@ -1,0 +1,4 @@
+name: shop
+paths: [models]
+targets:
+  dev: {type: duckdb, database: shop.duckdb}
