@@ -1,9 +1,12 @@
 """The property diff as a value. Every surface prints this and decides nothing."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from smelt.diagnostics import Diagnostic, Location
 from smelt.project.baseline import Baseline
@@ -29,6 +32,13 @@ class Severity(StrEnum):
     def is_downgrade(self) -> bool:
         return self in (Severity.RISK, Severity.COST)
 
+    @property
+    def rank(self) -> int:
+        return _RANKS[self]
+
+
+_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
 
 @dataclass(frozen=True, slots=True)
 class Change:
@@ -40,6 +50,15 @@ class Change:
     old: Json
     new: Json
     reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Acceptance:
+    """Someone's word that a finding is intended."""
+
+    id: str
+    """Of the story itself, or of the upstream story that caused it."""
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +75,12 @@ class Story:
     location: Location | None
     """In the working tree. A removed model has none."""
     hint: str = ""
+    accepted: Acceptance | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """A downgrade that nobody has accepted."""
+        return self.severity.is_downgrade and not self.accepted
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +99,27 @@ class Shift:
     stories: tuple[Story, ...]
     changes: tuple[Change, ...]
 
+    def id_of(self, story: Story) -> str | None:
+        """A downgrade's name. It follows what the story says, not where in the file it points."""
+        if not story.severity.is_downgrade:
+            return None
+        verdicts = sorted(
+            json.dumps([change.dimension, change.subject, change.old, change.new], sort_keys=True)
+            for change in (self.changes[index] for index in story.changes)
+            if change.direction is Direction.DOWNGRADE
+        )
+        finding = json.dumps([self.model, story.kind, story.subject, story.detail, verdicts])
+        return hashlib.sha256(finding.encode()).hexdigest()[:8]
+
+
+class Finding(NamedTuple):
+    shift: Shift
+    story: Story
+
+    @property
+    def id(self) -> str | None:
+        return self.shift.id_of(self.story)
+
 
 @dataclass(frozen=True, slots=True)
 class Unanalysed:
@@ -81,6 +127,23 @@ class Unanalysed:
 
     model: str
     reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class IgnoredAcceptance:
+    """An acceptance that silences nothing."""
+
+    id: str
+    problem: str
+
+
+class Summary(NamedTuple):
+    """Changes counted by direction, and the models that have them."""
+
+    downgrades: int
+    upgrades: int
+    neutral: int
+    shifted_models: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,3 +157,52 @@ class Report:
     """For standard error: problems in edited files that break no model."""
     parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each shifted model, the nearest shifted or edited entities above it."""
+    ignored_acceptances: tuple[IgnoredAcceptance, ...] = ()
+
+    def findings(self) -> Iterator[Finding]:
+        return (Finding(shift, story) for shift in self.shifts for story in shift.stories)
+
+    def worst_first(self) -> list[Finding]:
+        """Open downgrades lead, and among equals a cause comes before its effects."""
+        return sorted(
+            self.findings(),
+            key=lambda found: (
+                not found.story.is_open,
+                found.story.severity.rank,
+                found.story.kind != "broken",
+                found.shift.cause.kind == "downstream",
+            ),
+        )
+
+    @property
+    def summary(self) -> Summary:
+        counts = Counter(change.direction for shift in self.shifts for change in shift.changes)
+        return Summary(
+            downgrades=counts[Direction.DOWNGRADE],
+            upgrades=counts[Direction.UPGRADE],
+            neutral=counts[Direction.NEUTRAL],
+            shifted_models=len(self.shifts),
+        )
+
+    @property
+    def headline(self) -> str:
+        lost, risky, costlier, improved = (set[str]() for _ in range(4))
+        models = {Severity.RISK: risky, Severity.COST: costlier, Severity.IMPROVEMENT: improved}
+        for shift, story in self.findings():
+            if story.kind == "maintenance_lost":
+                lost.add(shift.model)
+            elif story.severity in models:
+                models[story.severity].add(shift.model)
+        downgraded = lost | risky | costlier
+        counts = {
+            "lost incremental maintenance": len(lost),
+            "with correctness risks": len(risky),
+            "read more per run": len(costlier),
+            "improved": len(improved - downgraded),
+            "finding(s) accepted": sum(bool(story.accepted) for _, story in self.findings()),
+        }
+        clauses = [f"{len(self.shifts)} model(s) shifted"]
+        clauses += [f"{count} {clause}" for clause, count in counts.items() if count]
+        if not downgraded:
+            clauses.append("no downgrades")
+        return " · ".join(clauses)
