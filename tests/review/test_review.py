@@ -62,10 +62,11 @@ def _fits(project, story, severity, kind=None, at=None, says=""):
     return (
         story["severity"] in severity.split("|")
         and (kind is None or story["kind"] in kind.split("|"))
-        and (at is None or at in _line(project, **story["location"]))
+        and (at is None or at in _line(project, story["location"]))
         and says in story["detail"] + story.get("hint", "")
     )
 
 
-def _line(project, file, line):
-    return (project / file).read_text(encoding="utf-8").splitlines()[line - 1]
+def _line(project, location):
+    lines = (project / location["file"]).read_text(encoding="utf-8").splitlines()
+    return lines[location["line"] - 1]
