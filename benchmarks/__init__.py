@@ -1,0 +1,1 @@
+"""Whole-process benchmarks of smelt against dbt, on one generated project. Run `make bench`."""
