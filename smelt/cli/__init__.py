@@ -6,6 +6,8 @@ import sys
 import click
 
 from smelt.cli.explain import explain
+from smelt.cli.init import init
+from smelt.cli.list import list_
 from smelt.diagnostics import SmeltError
 
 BAD_INPUT = 2
@@ -22,7 +24,7 @@ class _Smelt(click.Group):
 
 @click.group(
     cls=_Smelt,
-    commands=[explain],
+    commands=[explain, init, list_],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(None, "-V", "--version", package_name="smelt")

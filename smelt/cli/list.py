@@ -1,0 +1,68 @@
+"""`smelt list`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from smelt.cli import options
+from smelt.diagnostics import SmeltError
+
+if TYPE_CHECKING:
+    from smelt.project.loader import Project
+
+
+@click.command("list")
+@options.project_dir
+@options.select
+@options.exclude
+@click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
+@click.option("--format", "format_", type=click.Choice(["text", "json"]), default="text")
+def list_(
+    project_dir: Path,
+    select: tuple[str, ...],
+    exclude: tuple[str, ...],
+    scope: str | None,
+    format_: str,
+) -> None:
+    """List what a project declares, and every problem in its declarations."""
+    import json
+
+    from smelt.project import selectors
+    from smelt.project.entries import Kind
+    from smelt.project.loader import Project
+    from smelt.project.tree import DirectoryTree
+
+    project = Project(DirectoryTree(project_dir))
+    diagnostics = project.diagnostics()
+    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        raise SmeltError(*diagnostics)
+    for warning in diagnostics:
+        click.echo(warning, err=True)
+    if scope is None:
+        scope = selectors.scope_of(project, project_dir, Path.cwd())
+    selected = selectors.select(project, select, exclude, scope=scope)
+    rows = [
+        _describe(project, name)
+        for name, entry in project.entries.items()
+        if name in selected or entry.kind not in (Kind.MODEL, Kind.STEP)
+    ]
+    if format_ == "json":
+        click.echo(json.dumps(rows, indent=2))
+        return
+    width = max((len(row["address"]) for row in rows), default=0)
+    for row in rows:
+        detail = row.get("materialization") or ", ".join(row.get("produces", ()))
+        click.echo(f"{row['address']:<{width}}  {row['kind']:<6}  {detail}".rstrip())
+
+
+def _describe(project: "Project", name: str) -> dict[str, str | list[str]]:
+    kind = project.entries[name].kind
+    row: dict[str, str | list[str]] = {"address": f"smelt.{name}", "kind": kind}
+    if kind == "model":
+        row["materialization"] = project.model(name).settings.materialization
+    elif kind == "seed":
+        row["materialization"] = project.seed(name).materialization
+    elif kind == "step":
+        row["produces"] = [f"smelt.{source}" for source in project.step(name).produces]
+    return row

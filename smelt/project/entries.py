@@ -1,0 +1,32 @@
+"""What discovery knows of an entity before anything is parsed."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from smelt.diagnostics import Diagnostic, Location
+
+
+class Kind(StrEnum):
+    MODEL = "model"
+    SOURCE = "source"
+    SEED = "seed"
+    STEP = "step"
+    CHECK = "check"
+    TEST = "test"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """Equal `text` under an equal config is an equal declaration."""
+
+    name: str
+    kind: Kind
+    path: str
+    text: str
+    line: int = 1  # where `text` starts in the file
+    problems: tuple[Diagnostic, ...] = ()  # why it cannot be loaded at all
+    sidecar: str | None = None  # the path of a seed's YAML file
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.line)

@@ -1,0 +1,110 @@
+"""Who reads whom, from a scan for `smelt.` addresses. No SQL is parsed.
+
+`parents` and `children` are candidates: they also count addresses in comments and strings, so
+they never miss an edge. `references` leaves those out. An address that no entry has is a node
+like any other, which is how the readers of a deleted model are found.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from smelt.diagnostics import SmeltError
+from smelt.project.entries import Entry, Kind
+from smelt.project.sql_files import code_only, split_frontmatter
+from smelt.project.steps import Resolve, claimed_sources
+
+_GAP = r"(?:\s|--[^\n]{0,999}+|/\*(?:[^*]|\*(?!/)){0,999}+\*/){0,99}+"
+_SEGMENT = r'(?:[\w$]|[^\x00-\x7f\s])++|"[^"\n]{1,255}+"'
+_STEP = re.compile(rf"{_GAP}\.{_GAP}({_SEGMENT})")
+# Only `smelt` is consumed, so a sentence that ends in "smelt." cannot swallow the next address.
+_ADDRESS = re.compile(rf'[sS](?<!\w.)(?i:melt)"?(?=((?:{_GAP}\.{_GAP}(?:{_SEGMENT})){{1,64}}))')
+_PLAIN = re.compile(r"[a-zA-Z0-9_.]+")
+_SQL_KINDS = (Kind.MODEL, Kind.CHECK, Kind.TEST)
+
+
+class Graph:
+    def __init__(self, entries: Mapping[str, Entry], resolve: Resolve) -> None:
+        self._entries = entries
+        self._resolve = resolve
+        self._parents: dict[str, frozenset[str]] = {}
+        self._references: dict[str, frozenset[str]] = {}
+
+    def parents(self, name: str) -> frozenset[str]:
+        """What `name` may read. For a source, the step that produces it."""
+        if name not in self._parents:
+            self._parents[name] = self._scan(name, lambda entry: entry.text)
+        return self._parents[name]
+
+    def references(self, name: str) -> frozenset[str]:
+        """The parents that are named in code, not only in a comment or a string."""
+        if name not in self._references:
+            self._references[name] = self._scan(name, _code)
+        return self._references[name]
+
+    def children(self, name: str) -> frozenset[str]:
+        return frozenset(self._children.get(name.lower(), ()))
+
+    def ancestors(self, names: Iterable[str]) -> set[str]:
+        """All above `names`. One of them is included only if it is above another, or itself."""
+        return reach(names, self.parents)
+
+    def descendants(self, names: Iterable[str]) -> set[str]:
+        return reach(names, self.children)
+
+    @cached_property
+    def producers(self) -> Mapping[str, list[str]]:
+        """For each produced source, the steps that claim it."""
+        producers = defaultdict(list)
+        for entry in self._entries.values():
+            if entry.kind is Kind.STEP:
+                for source in claimed_sources(entry, self._resolve):
+                    producers[source].append(entry.name)
+        return dict(producers)
+
+    @cached_property
+    def _children(self) -> Mapping[str, list[str]]:
+        children = defaultdict(list)
+        for name in self._entries:
+            for parent in self.parents(name):
+                children[parent.lower()].append(name)
+        return children
+
+    def _scan(self, name: str, text_of: Callable[[Entry], str]) -> frozenset[str]:
+        entry = self._entries.get(name)
+        if entry is None or entry.kind not in _SQL_KINDS:
+            return frozenset(self.producers.get(name, ()))
+        return frozenset(self._resolve(found) or found for found in _addresses(text_of(entry)))
+
+
+def reach(names: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+    """Everything one or more steps away from `names`."""
+    reached: set[str] = set()
+    pending = list(names)
+    while pending:
+        for neighbour in neighbours(pending.pop()):
+            if neighbour not in reached:
+                reached.add(neighbour)
+                pending.append(neighbour)
+    return reached
+
+
+def _addresses(text: str) -> Iterator[str]:
+    for tail in _ADDRESS.findall(text):
+        if _PLAIN.fullmatch(tail):
+            yield tail[1:]
+        else:
+            segments = (segment.strip('"') for segment in _STEP.findall(tail))
+            yield unicodedata.normalize("NFC", ".".join(segments))
+
+
+def _code(entry: Entry) -> str:
+    sql = entry.text
+    with suppress(SmeltError):
+        sql = split_frontmatter(entry).sql
+    code = code_only(sql)
+    # The keyword of a declaration is not an address.
+    return code if entry.kind is Kind.MODEL else code.replace(f"smelt.{entry.kind}", "", 1)
