@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from smelt.cli.ci import ci
 from smelt.cli.explain import explain
 from smelt.cli.init import init
 from smelt.cli.list import list_
@@ -24,7 +25,7 @@ class _Smelt(click.Group):
 
 @click.group(
     cls=_Smelt,
-    commands=[explain, init, list_],
+    commands=[ci, explain, init, list_],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(None, "-V", "--version", package_name="smelt")

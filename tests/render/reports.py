@@ -9,8 +9,10 @@ from cmarkgfm.cmark import Options
 from smelt.diagnostics import Location
 from smelt.diff.report import Cause, Change, Direction, Report, Severity, Shift, Story
 from smelt.project.baseline import Baseline
+from smelt.render.diff_comment import Origin, diff_comment
 
 BASELINE = Baseline(ref="main", commit="3e9c1a4a" + "0" * 32, resolved_as="merge_base")
+ORIGIN = Origin("analytics", "c0ffee00" * 5, (), "https://example.invalid/log", reserved=100)
 _DIRECTIONS = {"risk": "downgrade", "cost": "downgrade", "improvement": "upgrade"}
 
 
@@ -35,6 +37,10 @@ def shift(model, *findings, of=()):
 def report(*shifts, parents=None, edited_files=("models/a.sql",), **fields):
     parents = {each.model: each.cause.of for each in shifts} | (parents or {})
     return Report(BASELINE, edited_files, shifts, parents=parents, **fields)
+
+
+def comment(diff):
+    return diff_comment(diff, ORIGIN, lambda at: f"https://example.invalid/#L{at.line}", "risk")
 
 
 def to_html(markdown):

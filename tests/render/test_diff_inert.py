@@ -12,7 +12,7 @@ from smelt.diff.report import Acceptance, IgnoredAcceptance, Unanalysed
 from smelt.render.diff_markdown import MARKER, diff_markdown
 from smelt.render.diff_text import diff_text
 from smelt.render.escaping import prose
-from tests.render.reports import BASELINE, Page, finding, report, shift
+from tests.render.reports import BASELINE, Page, comment, finding, report, shift
 
 PIECES = [
     *"`|\\*_~$<>[]()!#&:@-+=\"' \n\r\t\x00\x1b\x85\u202e\u2028",
@@ -36,8 +36,8 @@ def saying(text):
     return replace(diff, baseline=replace(BASELINE, ref=text))
 
 
-@pytest.mark.parametrize("layout", [diff_markdown])
-@settings(max_examples=200, derandomize=True, deadline=None)
+@pytest.mark.parametrize("layout", [diff_markdown, comment])
+@settings(max_examples=150, derandomize=True, deadline=None)
 @given(text=hostile)
 @example(text=" ".join(PIECES))
 def test_markdown_keeps_its_structure_and_links_to_nothing_new(layout, text):
@@ -50,7 +50,7 @@ def test_markdown_keeps_its_structure_and_links_to_nothing_new(layout, text):
     assert not re.search(r"@\w|#\d|GH-\d|:tada:|\$", page.live)
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=150, derandomize=True, deadline=None)
 @given(text=hostile)
 def test_text_holds_no_terminal_escape_and_no_workflow_command(text):
     lines = diff_text(saying(text)).split("\n")

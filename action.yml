@@ -1,0 +1,105 @@
+name: smelt
+description: Says in one pull-request comment what a SQL change does to keys, read windows and incremental maintenance.
+branding:
+  icon: git-pull-request
+  color: orange
+
+inputs:
+  project-dir:
+    description: The folder that holds smelt.yml.
+    default: .
+  fail-on:
+    description: Fail the job on an open `risk`, on any open `downgrade`, or on `any` shift. Empty only advises.
+    default: ""
+  select:
+    description: Report only these models. Selectors, separated by spaces or lines.
+    default: ""
+  token:
+    description: Writes the comment. Needs `pull-requests` write access.
+    default: ${{ github.token }}
+
+outputs:
+  shifted:
+    description: Models whose properties shifted.
+    value: ${{ steps.review.outputs.shifted }}
+  risks:
+    description: Risk findings that nobody has accepted.
+    value: ${{ steps.review.outputs.risks }}
+  costs:
+    description: Cost findings that nobody has accepted.
+    value: ${{ steps.review.outputs.costs }}
+  accepted:
+    description: Accepted findings.
+    value: ${{ steps.review.outputs.accepted }}
+  unanalysed:
+    description: Models that the change reaches but that could not be fully analysed.
+    value: ${{ steps.review.outputs.unanalysed }}
+  report:
+    description: The path of the JSON report.
+    value: ${{ steps.review.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.11"
+        update-environment: false
+
+    # hashFiles() cannot see outside the workspace, where an action's own files are.
+    - id: venv
+      name: Name the environment
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path || 'python3' }}
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        path="$RUNNER_TEMP/smelt-venv"
+        digest=$({
+          echo "$PYTHON $path"
+          find requirements.lock pyproject.toml smelt templates -type f ! -name '*.pyc' | sort | xargs cat
+        } | git hash-object --stdin)
+        echo "path=$path" >> "$GITHUB_OUTPUT"
+        echo "key=smelt-$RUNNER_OS-$RUNNER_ARCH-$digest" >> "$GITHUB_OUTPUT"
+
+    - id: cache
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.venv.outputs.path }}
+        key: ${{ steps.venv.outputs.key }}
+
+    # -I keeps the working directory, which holds the pull request's files, off Python's path.
+    - name: Install smelt
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path || 'python3' }}
+        VENV: ${{ steps.venv.outputs.path }}
+        PIP_DISABLE_PIP_VERSION_CHECK: "1"
+      run: |
+        "$PYTHON" -I -m venv "$VENV"
+        "$VENV/bin/python" -I -m pip install --quiet --no-deps \
+          --requirement "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH/."
+
+    # Saved now, because actions/cache saves nothing once the gate has failed the job.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.venv.outputs.path }}
+        key: ${{ steps.venv.outputs.key }}
+
+    - id: review
+      name: Review
+      shell: bash
+      env:
+        VENV: ${{ steps.venv.outputs.path }}
+        PROJECT_DIR: ${{ inputs.project-dir }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        SELECT: ${{ inputs.select }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: |
+        set -o noglob
+        args=("--project-dir=$PROJECT_DIR" ${FAIL_ON:+"--fail-on=$FAIL_ON"})
+        for selector in $SELECT; do args+=("--select=$selector"); done
+        "$VENV/bin/python" -I -m smelt ci "${args[@]}"

@@ -1,0 +1,28 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from smelt.cli import options
+
+if TYPE_CHECKING:
+    from smelt.diff.gate import FailOn
+
+
+@click.command()
+@options.project_dir
+@options.select
+@click.option(
+    "--fail-on",
+    type=click.Choice(["risk", "downgrade", "any"]),
+    help="Exit 1 on an open risk, on a cost too, or on any shift. Without it, only advise.",
+)
+def ci(project_dir: Path, select: tuple[str, ...], fail_on: "FailOn | None") -> None:
+    """Review a pull request in GitHub Actions, and keep one comment on it up to date.
+
+    Reads the job's GITHUB_* variables, and the token in GITHUB_TOKEN.
+    """
+    from smelt.github.bot import run_job
+
+    sys.exit(run_job(project_dir, select, fail_on))
