@@ -1,5 +1,6 @@
 """A project as a git commit holds it, read without a checkout."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +12,7 @@ from smelt.project.baseline import unavailable
 from smelt.project.tree import MAX_FILE_BYTES, LinkedTree, Node, check_size
 
 _NODES = {FileMode.TREE: Node.FOLDER, FileMode.COMMIT: Node.FOLDER, FileMode.LINK: Node.LINK}
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\n")
 
 
 class CommitTree(LinkedTree):
@@ -19,6 +21,7 @@ class CommitTree(LinkedTree):
     def __init__(self, repository: pygit2.Repository, commit: pygit2.Commit, folder: str = ""):
         super().__init__()
         self._workdir = Path(repository.workdir or repository.path)
+        self._lfs_objects = common_dir(repository) / "lfs" / "objects"
         self._commit = commit
         self._prefix = f"{folder}/" if folder else ""
         self._objects: dict[str, pygit2.Object] = {}  # by path from the repository's root
@@ -64,12 +67,25 @@ class CommitTree(LinkedTree):
         assert isinstance(blob, pygit2.Blob)
         try:
             check_size(path, blob.size, MAX_FILE_BYTES)
-            return blob.data
+            data = blob.data
         except (KeyError, pygit2.GitError):
             raise self._missing(self._prefix + path) from None
+        if pointer := _LFS_POINTER.match(data):
+            digest = pointer[1].decode()
+            stored = self._lfs_objects / digest[:2] / digest[2:4] / digest
+            if stored.is_file():
+                check_size(path, stored.stat().st_size, MAX_FILE_BYTES)
+                return stored.read_bytes()
+        return data
 
     def _missing(self, path: str) -> Exception:
         return unavailable(
             f"this partial clone lacks the contents of {path} at {str(self._commit.id)[:12]}",
             "run `git fetch --refetch --no-filter origin`",
         )
+
+
+def common_dir(repository: pygit2.Repository) -> Path:
+    """The git folder that linked worktrees, each at <git folder>/worktrees/<name>, share."""
+    folder = Path(repository.path)
+    return folder.parents[1] if (folder / "commondir").exists() else folder

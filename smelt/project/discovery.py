@@ -43,7 +43,7 @@ class Files:
                 data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             self.contents[path] = data
         data = self.contents[path]
-        if len(data) > MAX_TEXT_BYTES and not path.lower().endswith(".csv"):
+        if not path.lower().endswith(".csv"):
             check_size(path, len(data), MAX_TEXT_BYTES)
         try:
             text = data.decode()
@@ -205,7 +205,8 @@ def _unreadable(name: str, kind: Kind, path: str, files: Files, error: SmeltErro
 
 def _not_utf8(path: str, data: bytes, offset: int) -> UnreadableFile:
     line = data.count(b"\n", 0, offset) + 1
-    return UnreadableFile("UnreadableFile", path, "the file is not UTF-8", "save it as UTF-8", line)
+    message = f"byte {data[offset]:#04x} is not UTF-8 text"
+    return UnreadableFile("UnreadableFile", path, message, "save the file as UTF-8", line)
 
 
 def _unsupported(construct: str, location: Location) -> Diagnostic:

@@ -4,6 +4,7 @@ The key that holds a scalar decides its type, so `on`, `no`, `007` and `1.10` ar
 at. Values are built from libyaml's events, because its own composer recurses without a limit.
 """
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -21,6 +22,12 @@ Keys = tuple[str | int, ...]
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _TAGS = {None, "!", *(_STANDARD_TAG + tag for tag in ["str", "int", "float", "bool", "map", "seq"])}
+_ACCIDENTS = (
+    (r"^ *\t", "a tab in the indentation", "indent with spaces"),
+    (r"\xa0", "a no-break space", "type an ordinary space"),
+    (r"^```", "a Markdown code fence", "remove the line"),
+    (r"^([<=>])\1{6}", "a merge conflict marker", "resolve the conflict"),
+)
 
 
 class FrozenMap(dict[str, Any]):
@@ -83,14 +90,15 @@ def _parse(text: str) -> Hashable:
 def _syntax_error(text: str, error: yaml.MarkedYAMLError) -> _Malformed:
     # The line itself is never quoted, since it may hold a password.
     line = error.problem_mark.line if error.problem_mark else 0
-    written = "".join(text.split("\n")[line : line + 1])
+    lines = text.split("\n")
+    for suspect in range(max(line - 1, 0), min(line + 1, len(lines))):  # libyaml notices late
+        for pattern, cause, remedy in _ACCIDENTS:
+            if re.search(pattern, lines[suspect]):
+                return _Malformed(suspect, f"invalid YAML: {cause}", remedy)
     message = " ".join(filter(None, ["invalid YAML:", error.problem, error.context]))
-    if (start := error.context_mark) and (above := line - start.line):
-        message += f" that starts {above} line(s) above"
-    if "\t" in written[: len(written) - len(written.lstrip())]:
-        return _Malformed(line, "invalid YAML: a tab in the indentation", "indent with spaces")
-    if written.startswith(("<<<<<<<", "=======", ">>>>>>>")):
-        return _Malformed(line, "a merge conflict marker", "resolve the conflict")
+    start = getattr(error.context_mark, "line", line)
+    if start < line:
+        message += f" that starts {line - start} line(s) above"
     remedy = "check the indentation and brackets, and quote values that hold : # , { or ["
     return _Malformed(line, message, remedy)
 

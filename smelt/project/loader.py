@@ -71,7 +71,7 @@ class Project:
             loaded = self._load(name)
             if isinstance(loaded, tuple):
                 found += loaded
-            elif isinstance(loaded, Model | Source):
+            elif isinstance(loaded, Model | Source | Seed):
                 found += loaded.warnings
         once: dict[object, Diagnostic] = {}
         for diagnostic in sorted(found, key=lambda diagnostic: diagnostic.location or ()):

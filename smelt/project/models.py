@@ -1,11 +1,11 @@
 """A model: its query, and its settings resolved from frontmatter, smelt.yml and defaults."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TypeVar
 
-from smelt.diagnostics import Diagnostic, Location
+from smelt.diagnostics import Diagnostic, Location, SmeltError
 from smelt.project.config import Config
 from smelt.project.documents import FrozenMap
 from smelt.project.entries import Entry
@@ -34,7 +34,10 @@ class Model:
 
 def load_model(entry: Entry, config: Config) -> Model:
     frontmatter, sql, first_line = split_frontmatter(entry)
-    written = frontmatter.parse(_CODE)
+    written = frontmatter.parse(_CODE) or _NOTHING
+    if not isinstance(written, FrozenMap):
+        message, remedy = "the frontmatter is not a mapping", "write one key: value on each line"
+        raise SmeltError(Diagnostic(_CODE, message, frontmatter.locate(), remedy))
     overrides = config.models.get(entry.name, _NOTHING)
 
     def locate(*keys: str | int) -> Location:
@@ -55,21 +58,17 @@ def load_model(entry: Entry, config: Config) -> Model:
 
     bounds = config.maintenance.scan_bounds
     resolved = _resolve(written, overrides, config.default_materialization, bounds)
-    if not isinstance(written, dict | None):
-        resolved.accept(frontmatter.locate)
     settings, warnings = resolved.also(check).accept(locate)
     return Model(entry.name, entry.path, sql, first_line, settings, locate, warnings)
 
 
 @lru_cache(maxsize=4096)
 def _resolve(
-    written: Hashable, overrides: FrozenMap, default_materialization: str, bounds: ScanBounds
+    written: FrozenMap, overrides: FrozenMap, default_materialization: str, bounds: ScanBounds
 ) -> Checked[ModelSettings]:
     """Most models repeat a few frontmatters, and both sides of a diff repeat nearly all."""
-    if not isinstance(written, dict | None):
-        return validate(ModelSettings, written, _CODE)
-    data = _merge(written or _NOTHING, overrides)
-    refresh = str(data.get("refresh", "full")).strip().lower()
+    data = _merge(written, overrides)
+    refresh = str(data.get("refresh") or "full").strip().lower()
     if data.get("materialization") is None:
         data["materialization"] = default_materialization if refresh == "full" else "table"
     if str(data["materialization"]).lower() == "materialized_view" and refresh == "full":
@@ -87,7 +86,7 @@ def _merge(written: FrozenMap, overrides: FrozenMap) -> dict[str, object]:
     data.pop("name", None)  # the file or section names the model
     if overrides.get("tags") and written.get("tags"):
         data["tags"] = (*_as_tuple(overrides["tags"]), *_as_tuple(written["tags"]))
-    return {key: value for key, value in data.items() if value is not None or key != "refresh"}
+    return data
 
 
 def _as_tuple(value: object) -> tuple[object, ...]:

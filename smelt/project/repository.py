@@ -8,7 +8,7 @@ import pygit2
 
 from smelt.diagnostics import did_you_mean
 from smelt.project.baseline import Baseline, unavailable
-from smelt.project.commit_tree import CommitTree
+from smelt.project.commit_tree import CommitTree, common_dir
 from smelt.project.names import CONFIG_FILE
 
 # The first group of which a branch exists is used; within it, the nearer merge-base.
@@ -128,10 +128,8 @@ def _commit(repository: pygit2.Repository, ref: str) -> pygit2.Commit | None:
 
 
 def _is_shallow(repository: pygit2.Repository) -> bool:
-    # libgit2 misses the marker from a linked worktree, whose folder is <git dir>/worktrees/<name>.
-    folder = Path(repository.path)
-    linked = folder.parent.name == "worktrees"
-    return repository.is_shallow or (linked and (folder.parents[1] / "shallow").exists())
+    # libgit2's own answer is wrong in a linked worktree.
+    return (common_dir(repository) / "shallow").exists()
 
 
 def _clone(repository: pygit2.Repository) -> str:

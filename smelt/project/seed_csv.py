@@ -26,11 +26,20 @@ class CsvFile:
         """A comma, unless the header has none and uses another."""
         if hint := _HINT.match(self.text):
             return hint[1] if hint[1] in _SEPARATORS else ","
-        header = re.sub(r'"[^"]*"', "", self.text.lstrip().partition("\n")[0])
-        return next((mark for mark in _SEPARATORS if mark in header), ",")
+        return next((mark for mark in _SEPARATORS if mark in self._bare_header), ",")
+
+    @cached_property
+    def _bare_header(self) -> str:
+        return re.sub(r'"[^"]*"', "", self.text.lstrip().partition("\n")[0])
 
     @cached_property
     def header(self) -> tuple[str, ...]:
+        if self.text.startswith("version https://git-lfs"):
+            raise self.error(
+                1,
+                "this is a Git LFS pointer, not the data",
+                "run `git lfs fetch --all && git lfs checkout`",
+            )
         line, cells = next(self._records(), (1, []))
         names = [cell.strip() for cell in cells]
         while names and not names[-1]:
@@ -66,7 +75,10 @@ class CsvFile:
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         text = _HINT.sub("\n", self.text, count=1) if _HINT.match(self.text) else self.text
-        reader = csv.reader(io.StringIO(text), delimiter=self.separator, strict=True)
+        spaced = f"{self.separator} " in self._bare_header  # typed as `a, b, c`
+        reader = csv.reader(
+            io.StringIO(text), delimiter=self.separator, skipinitialspace=spaced, strict=True
+        )
         line = 1
         try:
             for cells in reader:

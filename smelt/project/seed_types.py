@@ -8,12 +8,18 @@ from smelt.project.columns import INTEGER_RANGES
 
 _DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _DATE = re.compile(_DAY)
-_TIMESTAMP = re.compile(rf"{_DAY} [0-9]{{2}}:[0-9]{{2}}:[0-9]{{2}}(?:\.[0-9]{{1,6}})?")
+_TIMESTAMP = re.compile(rf"{_DAY}(?: [0-9]{{2}}:[0-9]{{2}}:[0-9]{{2}}(?:\.[0-9]{{1,6}})?)?")
 _ISO_TIME = re.compile(rf"{_DAY}(?:[ T][0-9]{{2}}:[0-9]{{2}}(?::[0-9]{{2}}(?:\.[0-9]+)?)?Z?)?")
 _FIXED = re.compile(r"[-+]?(?=\.?[0-9])([0-9]{0,40})(?:\.([0-9]*))?")
 _FLOAT = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 # A leading zero or plus marks a code or a telephone number, which a number would lose.
 _CODE = re.compile(r"-?0[0-9]|\+[0-9]+$")
+_LOOSE_DATE = re.compile(
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{4}"
+    r"|[A-Za-z]{3,9} \d\d?, \d{4})(?:[ T]\d\d?:\d\d.{0,20})?"
+)
+# Grouped thousands, a decimal comma or an accountant's minus.
+_LOOSE_NUMBER = re.compile(r"[-(\u2212]?\d{1,20}(?:[,\s']\d{3}){0,6}(?:[.,]\d+)?[-)]?")
 
 
 def infer_type(values: Collection[str]) -> str:
@@ -23,7 +29,7 @@ def infer_type(values: Collection[str]) -> str:
     for type_ in ("BOOLEAN", "DATE"):
         if all(map(fits(type_), values)):
             return type_
-    if all(_is_time(_TIMESTAMP, value) or _is_time(_DATE, value) for value in values):
+    if all(_is_time(_TIMESTAMP, value) for value in values):
         return "TIMESTAMP"
     if not all(_FLOAT.fullmatch(value) and not _CODE.match(value) for value in values):
         return "VARCHAR"
@@ -35,6 +41,19 @@ def infer_type(values: Collection[str]) -> str:
             return "DOUBLE"
         whole, scale = max(whole, len(number[1]), 1), max(scale, len(number[2] or ""))
     return f"DECIMAL({whole + scale},{scale})" if whole + scale <= 18 and scale <= 4 else "DOUBLE"
+
+
+def lookalike(values: Collection[str]) -> tuple[str, str] | None:
+    """For a column that stays text but seems meant as numbers or dates: which, and a culprit."""
+    for kind, plain, loose in (
+        ("date", _TIMESTAMP, _LOOSE_DATE),
+        ("number", _FLOAT, _LOOSE_NUMBER),
+    ):
+        odd = [value for value in values if not plain.fullmatch(value)]
+        is_code = kind == "number" and any(map(_CODE.match, values))
+        if odd and not is_code and (2 * len(odd) < len(values) or all(map(loose.fullmatch, odd))):
+            return kind, odd[0]
+    return None
 
 
 def fits(type_: str) -> Callable[[str], bool]:

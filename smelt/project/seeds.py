@@ -1,8 +1,7 @@
 """A seed: a CSV file that becomes a table, with an optional YAML sidecar."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Annotated, ClassVar, Literal
 
@@ -11,11 +10,10 @@ from smelt.project.columns import Column, TypeName, repeated_columns
 from smelt.project.documents import Document
 from smelt.project.entries import Entry
 from smelt.project.seed_csv import CsvFile
-from smelt.project.seed_types import fits, infer_type
+from smelt.project.seed_types import fits, infer_type, lookalike
 from smelt.project.validation import AnyCase, Block, Locate, Name, Names, Problem, suggest, validate
 
 _CODE = "MalformedSeed"
-_LOCAL_NUMBER = re.compile(r"-?[0-9.]*[0-9],[0-9]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +26,7 @@ class Seed:
     tags: tuple[str, ...]
     file: CsvFile = field(repr=False)
     locate: Locate = field(compare=False, repr=False)
+    warnings: tuple[Diagnostic, ...] = field(default=(), compare=False, repr=False)
 
     def rows(self) -> Iterator[tuple[str | None, ...]]:
         """Each row as text for an engine to cast to `columns`. An empty cell is None."""
@@ -68,7 +67,7 @@ def load_seed(entry: Entry) -> Seed:
         column = _column(name, cells, declared.get(name.lower()))
         columns.append(column)
         problems += _check_values(file, column, cells, declared.get(name.lower()))
-    if problems:
+    if any(problem.severity == "error" for problem in problems):
         raise SmeltError(*problems)
     return Seed(
         name=entry.name,
@@ -79,6 +78,7 @@ def load_seed(entry: Entry) -> Seed:
         tags=sidecar.tags,
         file=file,
         locate=lambda *keys: document.find(*keys) or Location(entry.path),
+        warnings=tuple(problems),
     )
 
 
@@ -130,9 +130,9 @@ def _check_values(
             others = f" (nor do {len(wrong) - 1} more)" if wrong[1:] else ""
             message = f'"{wrong[0][:80]}" in {column.name} does not fit {column.type}{others}'
             yield problem(wrong[0], message, "correct it, or declare another type")
-    elif file.separator != "," and (local := list(filter(_LOCAL_NUMBER.fullmatch, values))):
-        as_plain = [value.replace(".", "").replace(",", ".") for value in values]
-        if infer_type(as_plain) != "VARCHAR":
-            message = f'"{local[0]}" in {column.name} could be a number or text'
-            remedy = "write numbers as 1234.5, or declare the column VARCHAR in a sidecar"
-            yield problem(local[0], message, remedy)
+    elif column.type == "VARCHAR" and (resembled := lookalike(values)):
+        kind, value = resembled
+        message = f'{column.name} is loaded as text, because "{value[:80]}" is no plain {kind}'
+        example = "2026-01-31" if kind == "date" else "-1234.5"
+        remedy = f"write it like {example}, or declare the column VARCHAR in a sidecar"
+        yield replace(problem(value, message, remedy), severity="warning")

@@ -9,10 +9,10 @@ from smelt.project.documents import Document
 from smelt.project.entries import Entry
 
 _RULE = r"[ \t]*---[ \t]*(?:\n|\Z)"
-_HEADER = r"---[ \t]*(?i:name)[ \t]*:(?P<name>[^\n]*)---[ \t]*(?:\n|\Z)"
+_HEADER = r"---(?<![^\n]---)[ \t]*(?i:name)[ \t]*:(?P<name>[^\n]*)---[ \t]*(?:\n|\Z)"
 _KEY_FOLLOWS = r"(?=(?:[ \t]*+(?:#[^\n]*+)?\n)*+[ \t]*+[\w\"']++[ \t]*+:)"
 
-_SECTION = re.compile(rf"^{_HEADER}", re.MULTILINE)
+_SECTION = re.compile(_HEADER)
 _LIKE_A_SECTION = re.compile(r"^---[ \t]++[^-\s][^\n]*[ \t]---[ \t]*$", re.MULTILINE)
 _CLOSING = re.compile(rf"^(?![ \t]){_RULE}", re.MULTILINE)
 # `---` is also a SQL comment, so below other comments it opens frontmatter only before a key.
@@ -20,15 +20,16 @@ _OPENING = re.compile(
     rf"{_HEADER}|\s*+{_RULE}(?!\s*+--)|(?:[ \t]*+(?:--[^\n]*+)?\n)*?{_RULE}{_KEY_FOLLOWS}"
 )
 
-# Comments and literals. One that is never closed runs to the end, which keeps the scan linear.
+# Comments, literals and quoted names. One left open runs to the end, which keeps the scan linear.
 _INERT = r"""
     --[^\n]*
-  | (?P<comment>/\*)
-  | (?<!\w)[eE]'(?:[^'\\]|\\.|'')*+'?
+  | "[^"]*+"?
+  | /(?P<comment>\*)
+  | '(?<=\b[eE]')(?:[^'\\]|\\.|'')*+'?
   | '[^']*+'?
-  | (?<![\w$])\$(?P<tag>(?:[^\W\d]\w*+)?)\$.*?(?:\$(?P=tag)\$|\Z)
+  | \$(?<![\w$].)(?P<tag>(?:[^\W\d]\w*+)?)\$.*?(?:\$(?P=tag)\$|\Z)
 """
-_SKIPPED = re.compile(rf'(?P<quoted>"[^"]*+"?)|{_INERT}', re.VERBOSE | re.DOTALL)
+_SKIPPED = re.compile(_INERT, re.VERBOSE | re.DOTALL)
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 
 _MENTION = re.compile(r"\.(?:define|extern|test|check)\s")
@@ -58,7 +59,7 @@ class Body(NamedTuple):
 
 def split_file(path: str, text: str) -> tuple[list[Part], list[Diagnostic]]:
     """The things that a file declares, and what is wrong with its layout."""
-    headers = list(_SECTION.finditer(text)) if text.count("---") else []
+    headers = list(_SECTION.finditer(text))
     if not headers:
         return list(_declarations(Part(None, text, 1))), []
     sections = _cut(text, 1, [header.start() for header in headers])
@@ -92,7 +93,8 @@ def code_only(sql: str) -> str:
     pieces, position = [], 0
     while match := _SKIPPED.search(sql, position):
         end = _comment_end(sql, match.end()) if match["comment"] else match.end()
-        pieces += [sql[position : match.start()], match["quoted"] or " " * (end - match.start())]
+        kept = match[0] if match[0][0] == '"' else " " * (end - match.start())
+        pieces += [sql[position : match.start()], kept]
         position = end
     return "".join([*pieces, sql[position:]])
 

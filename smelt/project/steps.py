@@ -12,7 +12,7 @@ from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
 from smelt.project.documents import Document
 from smelt.project.entries import Entry, Kind
 from smelt.project.intervals import parse_interval
-from smelt.project.validation import Block, Names, NonEmpty, Problem, Rejected, validate
+from smelt.project.validation import Block, Checked, Names, NonEmpty, Problem, Rejected, validate
 
 _CODE = "MalformedExternalStep"
 _BRACES = re.compile(r"\{\{|\}\}|\{[^{}]*\}|[{}]")
@@ -53,7 +53,7 @@ def load_step(entry: Entry, entries: Mapping[str, Entry], resolve: Resolve) -> S
     checked = validate(_StepFile, document.parse(_CODE), _CODE)
     produced = _produced(document)
     if unknown := tuple(_check_produces(produced, entries, resolve)):
-        checked = type(checked)(None, checked.problems + unknown)
+        checked = Checked(None, checked.problems + unknown)
     step = checked.accept(document.locate)[0].external_step
     produces = tuple(claimed_sources(entry, resolve))
     return Step(entry.name, entry.path, produces, step.command, step.cadence, step.description)

@@ -108,5 +108,8 @@ def check_connection(target: Target, unexpanded: Target) -> Iterator[Problem]:
         elif key in _SECRETS and not re.fullmatch(r"\$\{\w+\}", getattr(unexpanded, key)):
             remedy = f"write {key}: ${{NAME}} and set that environment variable"
             yield problem(key, f"the {key} is written out in the file", remedy)
+    for key in ("port", "tls"):
+        if isinstance(written.get(key), str):
+            yield problem(key, f"{key} has the wrong form", "variables are expanded only once")
     if "://" in (target.host or ""):
         yield problem("host", "host has a scheme", "write the host name alone")

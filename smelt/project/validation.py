@@ -144,7 +144,7 @@ def _explain(error: ErrorDetails, data: object, code: str) -> Problem:
     keys = _written(error["loc"], data)
     subject = dotted(keys) or "the YAML"
     if kind == "missing":
-        key = error["loc"][-1]
+        key, keys = error["loc"][-1], _written(error["loc"][:-1], data)
         return Problem(code, keys, f"{dotted((*keys, key))} is missing", f"add {key}:")
     if kind == "extra_forbidden":
         inside = f" in {dotted(keys[:-1])}" if keys[:-1] else ""
