@@ -1,6 +1,96 @@
+"""`smelt explain`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
+from smelt.cli import options
 
-@click.command()
-def explain() -> None:
-    """Show what models guarantee, or what a change shifts."""
+if TYPE_CHECKING:
+    from smelt.diff.gate import FailOn
+
+_DEFAULT_BASELINE = "\0"
+
+
+@click.command(
+    epilog="\b\nExamples:\n  smelt explain --diff --fail-on downgrade\n"
+    "  smelt explain marts.daily_revenue"
+)
+@click.argument("name", required=False)
+@options.project_dir
+@options.select
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--period", metavar="START..END", help="Resolve read windows for this run window.")
+@click.option(
+    "--diff",
+    "ref",
+    is_flag=False,
+    flag_value=_DEFAULT_BASELINE,
+    metavar="[REF]",
+    help="Say what shifted since REF.  [default: the merge-base with main]",
+)
+@click.option("--markdown", is_flag=True, help="With --diff: print a pull-request comment.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["risk", "downgrade", "any"]),
+    help="With --diff: exit 1 on a risk, on a risk or cost, or on any shift.",
+)
+@click.option("--accept", multiple=True, metavar="ID", help="With --diff: let this finding pass.")
+def explain(
+    name: str | None,
+    project_dir: Path,
+    select: tuple[str, ...],
+    as_json: bool,
+    period: str | None,
+    ref: str | None,
+    markdown: bool,
+    fail_on: "FailOn | None",
+    accept: tuple[str, ...],
+) -> None:
+    """Show what the project or one model guarantees, or what a change shifts. Works offline."""
+    if ref is not None:
+        _refuse("cannot be used with --diff", {"NAME": name, "--period": period})
+        _refuse("cannot be used with --json", {"--markdown": markdown and as_json})
+        layout = "json" if as_json else "markdown" if markdown else "text"
+        given = None if ref == _DEFAULT_BASELINE else ref
+        _explain_diff(project_dir, given, select, layout, fail_on, accept)
+        return
+    _refuse("needs --diff", {"--markdown": markdown, "--fail-on": fail_on, "--accept": accept})
+
+
+def _refuse(why: str, given: dict[str, object]) -> None:
+    for option in filter(given.get, given):
+        raise click.UsageError(f"{option} {why}")
+
+
+def _explain_diff(
+    project_dir: Path,
+    ref: str | None,
+    select: tuple[str, ...],
+    layout: str,
+    fail_on: "FailOn | None",
+    accepted: tuple[str, ...],
+) -> None:
+    from smelt.diff.acceptance import accept
+    from smelt.diff.gate import trips
+    from smelt.diff.review import review
+
+    report = accept(review(project_dir, ref, select), dict.fromkeys(accepted, ""))
+    for warning in report.warnings:
+        click.echo(warning, err=True)
+    if layout == "json":
+        from smelt.render.diff_json import diff_json
+
+        click.echo(json.dumps(diff_json(report), indent=2))
+    elif layout == "markdown":
+        from smelt.render.diff_markdown import diff_markdown
+
+        click.echo(diff_markdown(report))
+    else:
+        from smelt.render.diff_text import diff_text
+
+        click.echo(diff_text(report))
+    sys.exit(int(trips(report, fail_on)))

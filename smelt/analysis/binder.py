@@ -1,0 +1,178 @@
+"""DuckDB's verdict on a query: whether it is valid, and its columns' names and types.
+
+Queries are bound against empty tables, in a database that can reach no file or network.
+"""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import duckdb
+from sqlglot import exp
+
+from smelt.analysis.facts import UNKNOWN_TYPE, Facts
+from smelt.analysis.query import Query, quoted
+from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
+from smelt.project.names import short_name
+
+SESSION = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL lambda_syntax = 'ENABLE_SINGLE_ARROW'"
+"""What any DuckDB that evaluates a model must have set."""
+
+_QUERY_STARTS = {"SELECT", "WITH", "FROM", "VALUES", "PIVOT", "UNPIVOT", "TABLE", "("}
+_UNKNOWN_FUNCTION = re.compile(r'Function with name "?([^"\s]+)"? (?:does not exist|is not in the)')
+_UNKNOWN_TABLE = re.compile(r'Table with name "?([^"\s]+)"? does not exist')
+_UNKNOWN_COLUMN = re.compile(
+    r'(?:Referenced column|have a column named|^Binder Error: Column) "([^"]+)"'
+    r"(?= not found| does not exist| in \w+ list not found|\s*$)",
+    re.MULTILINE,
+)
+
+
+class Binding(NamedTuple):
+    columns: list[tuple[str, str]] | None
+    """Names and types; None where only a warehouse could tell."""
+    gap: str = ""
+    """Why DuckDB could not check all of the query."""
+    unknown_functions: frozenset[str] = frozenset()
+
+
+def sandbox() -> duckdb.DuckDBPyConnection:
+    """An in-memory database in which a stranger's SQL can touch nothing."""
+    connection = duckdb.connect(
+        config={
+            "enable_external_access": False,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "threads": 1,
+            "memory_limit": "512MB",
+        }
+    )
+    connection.execute(f"{SESSION}; SET lock_configuration = true")
+    return connection
+
+
+class Binder:
+    def __init__(self) -> None:
+        self._tables: dict[tuple[tuple[str, str], ...], str] = {}
+        self._bound: dict[str, Binding] = {}
+
+    @cached_property
+    def _database(self) -> duckdb.DuckDBPyConnection:
+        return sandbox()
+
+    def bind(self, query: Query, inputs: Mapping[str, Facts]) -> Binding:
+        """`inputs` is by address, as the query writes it. Raises SmeltError for invalid SQL."""
+        sql = query.with_inputs(lambda reference: self._table(inputs[reference.address]))
+        if sql not in self._bound:  # The other version of a project often asks the same.
+            self._bound[sql] = self._bind(sql, query, inputs)
+        return self._bound[sql]
+
+    def _bind(self, sql: str, query: Query, inputs: Mapping[str, Facts]) -> Binding:
+        stubs: list[str] = []
+        try:
+            self._require_one_query(query, sql)
+            while True:
+                try:
+                    return self._describe(sql, stubs)
+                except duckdb.CatalogException as error:
+                    if not self._stub_function(str(error), query, stubs):
+                        raise
+        except duckdb.PermissionException:
+            return Binding(None, "it reads a file, which a review never opens")
+        except duckdb.Error as error:
+            return _verdict(error, query, inputs, stubs)
+        finally:
+            for name in stubs:
+                self._database.execute(f"DROP MACRO {quoted(name)}")
+
+    def _require_one_query(self, query: Query, sql: str) -> None:
+        starts_well = bool(query.tokens) and query.tokens[0].text.upper() in _QUERY_STARTS
+        if starts_well and ";" not in sql:
+            return
+        if len(self._database.extract_statements(sql)) != 1 or not starts_well:
+            remedy = "write exactly one SELECT, with any others in CTEs or models of their own"
+            message = "a model must be a single query"
+            raise SmeltError(Diagnostic("NotAQuery", message, query.first_line, remedy))
+
+    def _describe(self, sql: str, stubs: list[str]) -> Binding:
+        described = self._database.execute(f"DESCRIBE {sql}").fetchall()
+        untyped = UNKNOWN_TYPE if stubs else "INTEGER"
+        columns = [(name, untyped if type_ == '"NULL"' else type_) for name, type_, *_ in described]
+        gap = f"DuckDB has no function {', '.join(stubs)}" if stubs else ""
+        return Binding(columns, gap, frozenset(stubs))
+
+    def _stub_function(self, message: str, query: Query, stubs: list[str]) -> bool:
+        """Stand in for a function that only the warehouse has, so that the rest is checked."""
+        match = _UNKNOWN_FUNCTION.search(message)
+        if not match or not query.tree or (name := match[1].lower()) in stubs:
+            return False
+        calls = [c for c in query.tree.find_all(exp.Anonymous) if c.name.lower() == name]
+        overloads = []
+        for count in {len(call.expressions) for call in calls}:
+            args = [f"a{index}" for index in range(count)]
+            used = f"row({', '.join([*args, '0'])})"
+            overloads.append(f"({', '.join(args)}) AS CASE WHEN {used} IS NULL THEN NULL END")
+        if overloads:
+            self._database.execute(f"CREATE MACRO {quoted(name)}{', '.join(overloads)}")
+            stubs.append(name)
+        return bool(overloads)
+
+    def _table(self, facts: Facts) -> str:
+        """An empty relation with these columns, shared by all inputs that have the same."""
+        shape = tuple((column.name, column.type) for column in facts.columns)
+        if shape not in self._tables:
+            table = f'"input {len(self._tables)}"'
+            if any(type_ == UNKNOWN_TYPE for _, type_ in shape):
+                nulls = (
+                    f"NULL{'' if type_ == UNKNOWN_TYPE else f'::{type_}'} AS {quoted(name)}"
+                    for name, type_ in shape
+                )
+                self._database.execute(f"CREATE VIEW {table} AS SELECT {', '.join(nulls)} LIMIT 0")
+            else:
+                columns = ", ".join(f"{quoted(name)} {type_}" for name, type_ in shape)
+                self._database.execute(f"CREATE TABLE {table} ({columns})")
+            self._tables[shape] = table
+        return self._tables[shape]
+
+
+def _verdict(
+    error: duckdb.Error, query: Query, inputs: Mapping[str, Facts], stubs: list[str]
+) -> Binding:
+    """Raise the error in smelt's terms, unless it only shows what a review cannot know."""
+    text = str(error)
+    if match := _UNKNOWN_COLUMN.search(text):
+        known = [column.name for facts in inputs.values() for column in facts.columns]
+        lacking = [short_name(name) for name, facts in inputs.items() if not facts.column(match[1])]
+        where = f" in {' or '.join(lacking)}" if lacking else " at this point of the query"
+        remedy = did_you_mean(match[1], set(known) - {match[1]})
+        code, message = "UndeclaredColumn", f'no column "{match[1]}"{where}'
+        remedy = remedy or "select it upstream, or stop reading it here"
+    elif match := _UNKNOWN_TABLE.search(text):
+        code, message = "UndefinedModelRef", f'"{match[1]}" is not a CTE or a smelt address'
+        remedy = "read a model as smelt.<name>, and declare an outside table as a source"
+    elif match := _UNKNOWN_FUNCTION.search(text):
+        return Binding(None, f"DuckDB has no function {match[1]}")
+    elif isinstance(error, duckdb.ParserException):
+        code, message, remedy = "SqlSyntaxError", _headline(text), "correct the SQL at this line"
+    elif stubs or any(c.type == UNKNOWN_TYPE for f in inputs.values() for c in f.columns):
+        return Binding(None, "it rests on a function that DuckDB does not have")
+    else:
+        code, message, remedy = "InvalidSql", _headline(text), "correct the SQL at this line"
+    word = match[1] if match else ""
+    raise SmeltError(Diagnostic(code, message, _locate(text, word, query), remedy))
+
+
+def _headline(text: str) -> str:
+    first = text.splitlines()[0]
+    return re.sub(r"^[\w ]+ Error: ", "", first).rstrip(".!")[:300]
+
+
+def _locate(text: str, word: str, query: Query) -> Location:
+    if line := re.search(r"^LINE (\d+):", text, re.MULTILINE):
+        return query.at_line(int(line[1]))
+    if "at end of input" in text:
+        return query.at_line(query.text.count("\n") + 1)
+    lines = (token.line for token in query.tokens if token.text.lower() == word.lower())
+    return next(map(query.at_line, lines), query.first_line)

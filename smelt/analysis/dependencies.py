@@ -1,0 +1,133 @@
+"""Functional dependencies: which columns settle which.
+
+`given -> follows` says that two rows which agree on `given` agree on `follows`, where NULL agrees
+with NULL. A dependency is strict if that holds of all rows, and lax if it holds only of the rows
+in which its `guard` columns are not NULL. After `rides LEFT JOIN last_payment USING (ride_id)`:
+
+    ride_id  payment_id
+          1          70     ride_id -> payment_id  is strict.
+          2          71     payment_id -> ride_id  is lax: the last two rows break it.
+          3        NULL
+          4        NULL
+
+So a lax key bounds an equality join, which NULL never passes, but it does not identify rows.
+
+Every relation has an `identity`: hidden columns on which no two of its rows agree. A key is any
+set of columns that settles the identity, and an input is not repeated if its own row does.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from smelt.analysis.scalars import Column, Constant, Scalar
+
+NONE: frozenset[Column] = frozenset()
+
+_MOST_KEYS = 8
+_MOST_SEARCHES = 64
+
+
+class Dependency(NamedTuple):
+    given: frozenset[Column]
+    follows: frozenset[Column]
+    guard: frozenset[Column] = NONE
+    rowwise: bool = False
+    """It follows from each row's own values, so it also holds across evaluations of a subquery."""
+
+
+class Presence(NamedTuple):
+    """In a row where any of `witnesses` is not NULL, none of `implied` is."""
+
+    witnesses: frozenset[Column]
+    implied: frozenset[Column]
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    identity: tuple[Column, ...]
+    rules: tuple[Dependency, ...] = ()
+    not_null: frozenset[Column] = NONE
+    presences: tuple[Presence, ...] = ()
+    values: Mapping[Column, Constant] = field(default_factory=dict)
+    """The columns that hold one known value."""
+    formulas: Mapping[Scalar, Column] = field(default_factory=dict)
+    """The column that holds each expression computed so far."""
+    ranks: frozenset[Column] = NONE
+    """The columns that count up from 1."""
+
+    def present(self, assumed: Set[Column] = NONE) -> frozenset[Column]:
+        """The columns that are not NULL in rows where the assumed ones are not."""
+        known, size = self.not_null | frozenset(assumed), -1
+        while size < len(known):
+            size = len(known)
+            known = known.union(*(p.implied for p in self.presences if known & p.witnesses))
+        return known
+
+    def assuming(self, present: frozenset[Column]) -> "Dependencies":
+        """Of only the rows in which these columns are not NULL."""
+        return replace(self, not_null=self.not_null | present)
+
+    def closure(self, given: Iterable[Column], assumed: Set[Column] = NONE) -> set[Column]:
+        """All that these columns settle, among the rows where the assumed ones are not NULL."""
+        rules = self._strict if assumed <= self._present else self._holding(self.present(assumed))
+        known = set(given)
+        while True:
+            waiting = []
+            for rule in rules:
+                if rule[0] <= known:
+                    known |= rule[1]
+                else:
+                    waiting.append(rule)
+            if len(waiting) == len(rules):
+                return known
+            rules = waiting
+
+    def is_key(self, columns: Iterable[Column], assumed: Set[Column] = NONE) -> bool:
+        return self.closure(columns, assumed).issuperset(self.identity)
+
+    def keys(self, among: Sequence[Column]) -> list[tuple[Column, ...]]:
+        """The minimal keys made of these columns, up to a handful."""
+        found: list[tuple[Column, ...]] = []
+        searches, seen = deque([NONE]), {NONE}
+        for _ in range(_MOST_SEARCHES):
+            if not searches or len(found) == _MOST_KEYS:
+                break
+            # Any other key lacks some column of a key that is known.
+            banned = searches.popleft()
+            key = next((key for key in found if banned.isdisjoint(key)), None)
+            if key is None:
+                key = self.least([c for c in among if c not in banned], frozenset(self.identity))
+                found += [key] if key is not None else []
+            fresh = [more for column in key or () if (more := banned | {column}) not in seen]
+            seen.update(fresh)
+            searches += fresh
+        return found
+
+    def least(self, among: Sequence[Column], goal: Set[Column]) -> tuple[Column, ...] | None:
+        """A minimal subset that settles the goal, favouring earlier columns."""
+        kept = [column for column in among if column in self._determinants or column in goal]
+        if not goal <= self.closure(kept):
+            return None
+        for column in reversed(kept.copy()):
+            fewer = [other for other in kept if other is not column]
+            if goal <= self.closure(fewer):
+                kept = fewer
+        return tuple(kept)
+
+    @cached_property
+    def _present(self) -> frozenset[Column]:
+        return self.present()
+
+    @cached_property
+    def _strict(self) -> list[Dependency]:
+        return self._holding(self._present)
+
+    @cached_property
+    def _determinants(self) -> frozenset[Column]:
+        return NONE.union(*(rule.given for rule in self._strict))
+
+    def _holding(self, present: frozenset[Column]) -> list[Dependency]:
+        return [rule for rule in self.rules if rule.guard <= present]

@@ -1,0 +1,164 @@
+"""Analyse one model: bind it, lower it, fold each property over its tree, and export the facts."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from smelt.analysis.additivity import derive_additivity
+from smelt.analysis.binder import Binding
+from smelt.analysis.determinism import Determinism
+from smelt.analysis.exports import ExportedDependencies
+from smelt.analysis.facts import (
+    ColumnFacts,
+    Facts,
+    TimeLink,
+)
+from smelt.analysis.functions import family_of_type
+from smelt.analysis.grouping import Grouping, find_grouping
+from smelt.analysis.keys import derive_keys
+from smelt.analysis.lineage import Lineage
+from smelt.analysis.lookups import Lookup, find_lookups
+from smelt.analysis.lowering import Unsupported, lower
+from smelt.analysis.opaque import opaque_facts
+from smelt.analysis.query import Query
+from smelt.analysis.reach import derive_reach
+from smelt.analysis.relations import Lowered, Output, Scan, UnionAll, Window, walk
+from smelt.analysis.repeats import Repeats
+from smelt.analysis.scalars import Column
+from smelt.analysis.time_links import derive_links, links_among
+from smelt.analysis.time_terms import is_time
+from smelt.diagnostics import Location
+
+
+class Analysis(NamedTuple):
+    facts: Facts
+    """As a view's reader would see them."""
+    gap: str = ""
+    """What smelt could not follow, if anything."""
+    grouping: Grouping | None = None
+    lookups: tuple[Lookup, ...] = ()
+    set_operation: Location | None = None
+    framed_offsets: bool = False
+    """It has a LAG or LEAD whose RANGE frame smelt must compile in."""
+
+
+def analyse(
+    model: str,
+    query: Query,
+    binding: Binding,
+    inputs: Mapping[str, tuple[str, Facts]],
+    partition_column: str | None = None,
+) -> Analysis:
+    """`inputs` gives the name and facts behind each address that the query reads."""
+    assert binding.columns is not None
+    columns = _distinctly_named(binding.columns)
+    try:
+        lowered = lower(query, inputs)
+        if len(lowered.outputs) != len(columns):
+            raise Unsupported("a select item that expands to several columns")
+    except Unsupported as construct:
+        facts = opaque_facts(model, query, columns, inputs)
+        return Analysis(facts, f"smelt cannot follow {construct}")
+    outputs = []
+    for output, (name, type_) in zip(lowered.outputs, columns, strict=True):
+        outputs.append(output._replace(name=name))
+        output.column.family = output.column.family or family_of_type(type_)
+    lowered = Lowered(lowered.relation, tuple(outputs))
+    types = [type_ for _, type_ in columns]
+    return _derive(model, lowered, types, binding, partition_column)
+
+
+def _derive(
+    model: str, query: Lowered, types: list[str], binding: Binding, partition_column: str | None
+) -> Analysis:
+    root, outputs = query
+    nodes = list(walk(root))
+    scans = [node for node in nodes if isinstance(node, Scan)]
+    keys = derive_keys(root)
+    lineage = Lineage(root, keys)
+    repeats = Repeats(model, root, keys, lineage)
+    determinism = Determinism(query, keys, binding.unknown_functions)
+    links = derive_links(root)
+    rows, present = keys[root], keys[root].present()
+
+    def column_facts(output: Output, type_: str) -> ColumnFacts:
+        column = output.column
+        return ColumnFacts(
+            output.name,
+            type_,
+            nullable=column not in present,
+            constant=rows.values.get(column),
+            rank=column in rows.ranks,
+            volatility=determinism.of(column),
+            origins=lineage.origins(column),
+            depends_on=lineage.stored_inputs(lineage.influences(column)),
+            tally=repeats.tally(column),
+            lineage=lineage.gather(
+                lineage.values(column), lambda scan, c: [(scan.name, c.name)] if c else []
+            ),
+            copied=column.formula is None,
+            fingerprint=lineage.fingerprint(column),
+            location=output.location,
+        )
+
+    counters = _integer_clocks(scans)
+    times = [
+        output
+        for output in outputs
+        if is_time(output.column)
+        or output.name.lower() == (partition_column or "").lower()
+        or not counters.isdisjoint(lineage.values(output.column))
+    ]
+    names = {output.column: output.name for output in reversed(outputs)}
+    exported = ExportedDependencies(rows, outputs)
+    facts = Facts(
+        columns=tuple(map(column_facts, outputs, types)),
+        keys=exported.keys,
+        lax_keys=tuple(exported.lax_keys()),
+        determinations=tuple(exported.determinations()),
+        occurrences=repeats.occurrences([(output.name, output.column) for output in outputs]),
+        filter_tally=repeats.filter_tally,
+        row_volatility=determinism.rows,
+        time_links=tuple(
+            TimeLink(names[source], names[target], span)
+            for source, target, span in links_among([t.column for t in times], links[root])
+        ),
+        inputs=frozenset().union(*(scan.facts.inputs for scan in scans)),
+        deciding=lineage.stored_inputs(lineage.rows),
+        additive=derive_additivity(root).additive,
+        reach=tuple((t.name, derive_reach(root, t, links)) for t in times),
+        read_at=tuple((name, scan.location) for scan in scans for name in scan.facts.inputs),
+    )
+    windows = [window for node in nodes if isinstance(node, Window) for window in node.calls]
+    return Analysis(
+        facts,
+        binding.gap,
+        find_grouping(query),
+        tuple(find_lookups(root, lineage)),
+        next((node.location for node in nodes if isinstance(node, UnionAll)), None),
+        any(window.is_framed_offset for window in windows),
+    )
+
+
+def _integer_clocks(scans: list[Scan]) -> set[Column]:
+    """The input columns that count partitions on an integer axis."""
+    clocks = set()
+    for scan in scans:
+        stored = [scan.facts.clock.column] if scan.facts.clock else []
+        for name in [*stored, *(name for name, _ in scan.facts.reach)]:
+            if scan.by_name[name].family == "integer":
+                clocks.add(scan.by_name[name])
+    return clocks
+
+
+def _distinctly_named(columns: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """A table cannot repeat a name, so DuckDB stores the second `a` as `a_1`."""
+    taken: set[str] = set()
+    named = []
+    for name, type_ in columns:
+        candidate, suffix = name, 0
+        while candidate.lower() in taken:
+            suffix += 1
+            candidate = f"{name}_{suffix}"
+        taken.add(candidate.lower())
+        named.append((candidate, type_))
+    return named

@@ -1,0 +1,101 @@
+"""The dependencies that a condition or a formula creates."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from smelt.analysis import functions
+from smelt.analysis.dependencies import NONE, Dependency
+from smelt.analysis.scalars import Call, Column, Constant, Scalar, calls_in
+
+_CASTS_EXACTLY = {
+    *(("integer", family) for family in ("integer", "decimal", "text")),
+    *(("date", family) for family in ("date", "timestamp", "text")),
+    ("timestamp", "timestamp"),
+    ("text", "text"),
+}
+
+
+def from_conditions(
+    conditions: Iterable[Scalar], formulas: Mapping[Scalar, Column]
+) -> Iterator[Dependency]:
+    """What holds of the rows that meet all of these conditions."""
+    for condition in conditions:
+        for side, other in equated(condition):
+            settled = formulas.get(side) or _behind(side)
+            if settled and _compared_exactly(side, other) and repeatable(other):
+                held = formulas.get(other) if isinstance(other, Call) else None
+                for given in [other.reads, held.reads] if held else [other.reads]:
+                    yield Dependency(given, settled.reads, rowwise=True)
+
+
+def from_formula(column: Column, formula: Scalar) -> Iterator[Dependency]:
+    if repeatable(formula):
+        yield Dependency(formula.reads, column.reads, rowwise=True)
+    if argument := _behind(formula):
+        yield Dependency(column.reads, argument.reads, rowwise=True)
+
+
+def equated(condition: Scalar) -> Iterator[tuple[Scalar, Scalar]]:
+    """Each pair of values that a true condition makes equal, both ways round."""
+    match condition:
+        case Call("eq", (Call("tuple", left), Call("tuple", right))):
+            for pair in zip(left, right, strict=False):
+                yield from (pair, pair[::-1])
+        case Call("eq" | "nullsafeeq" | "is", (left, right)):
+            yield from ((left, right), (right, left))
+        case Call("isnull", (value,)):
+            yield value, Constant(None, value.family)
+        case Call("not", (Column() as flag,)) if flag.family == "boolean":
+            yield flag, Constant(False, "boolean")
+        case Column(family="boolean"):
+            yield condition, Constant(True, "boolean")
+        case Call("or", branches):  # Such as `a = b OR (a IS NULL AND b IS NULL)`.
+            first, *others = map(_implied, branches)
+            yield from (pair for pair in first if all(pair in other for other in others))
+
+
+def first_only(conditions: Iterable[Scalar], ranks: frozenset[Column]) -> Iterator[Dependency]:
+    """A rank starts at 1, so `rn <= 1` and `rn < 2` are `rn = 1`."""
+    for condition in conditions:
+        match condition:
+            case (Call("lte", (rank, Constant(1))) | Call("gte", (Constant(1), rank))
+                  | Call("lt", (rank, Constant(2))) | Call("gt", (Constant(2), rank))
+                  ) if rank in ranks:  # fmt: skip
+                yield Dependency(NONE, rank.reads, rowwise=True)
+
+
+def repeatable(value: Scalar) -> bool:
+    """Whether the same arguments give the same value throughout one query."""
+    return all(call.name not in functions.VARIES_BY_ROW for call in calls_in(value))
+
+
+def _implied(branch: Scalar) -> list[tuple[Scalar, Scalar]]:
+    parts = branch.args if isinstance(branch, Call) and branch.name == "and" else (branch,)
+    nulls = [part.args[0] for part in parts if isinstance(part, Call) and part.name == "isnull"]
+    both_null = [(a, b) for a in nulls for b in nulls if a != b]
+    return [pair for part in parts for pair in equated(part)] + both_null
+
+
+def _behind(value: Scalar) -> Column | None:
+    """The column that this value is a one-to-one function of, if any."""
+    match value:
+        case Column():
+            return value
+        case Call("cast", (inner, Constant(str(target)))):
+            rounds = value.family == "timestamp" and "(" in target
+            exact = (inner.family, value.family) in _CASTS_EXACTLY and not rounds
+            return _behind(inner) if exact else None
+        case Call("add" | "sub", (inner, Constant(step, "integer" | "interval"))):
+            exact = inner.family in ("integer", "date", "timestamp")
+            return _behind(inner) if exact and not getattr(step, "months", 0) else None
+    return None
+
+
+def _compared_exactly(side: Scalar, other: Scalar) -> bool:
+    """'1' and '01' both equal 1, so a side that is cast to be compared may settle nothing."""
+    if any(call.name == "collate" for call in calls_in(other)):
+        return False
+    if isinstance(other, Constant):
+        return side.family != "text" or other.family in ("text", None)
+    if side.family == "text" or (side.family is None and other.family not in (None, "text")):
+        return other.family == "text"
+    return other.family != "float" or side.family == "float"

@@ -1,0 +1,70 @@
+"""The GROUP BY that makes a query's rows, where only projections and filters stand above it."""
+
+from typing import NamedTuple
+
+from smelt.analysis.additivity import derive_additivity
+from smelt.analysis.relations import Aggregate, Aggregation, Filter, GroupedSelect, Lowered, Project
+from smelt.analysis.scalars import Column
+from smelt.diagnostics import Location
+
+
+class Measure(NamedTuple):
+    """An output column that is computed from aggregates."""
+
+    name: str
+    aggregations: tuple[Aggregation, ...]
+    direct: bool
+    """It is one aggregate's value and nothing more."""
+
+
+class Grouping(NamedTuple):
+    key: tuple[str, ...] | None
+    """The group columns' output names; None unless all are selected."""
+    measures: tuple[Measure, ...]
+    additive: frozenset[str]
+    """The inputs in which the rows being grouped are additive."""
+    filter_at: Location | None
+    """Where HAVING, or a later WHERE, drops some groups."""
+    separable: bool
+    """Each item of the grouping SELECT reads either group columns or aggregates, never both."""
+    written: GroupedSelect
+    location: Location
+
+
+def find_grouping(query: Lowered) -> Grouping | None:
+    node, filter_at = query.relation, None
+    while isinstance(node, Project | Filter):
+        filter_at = node.location if isinstance(node, Filter) else filter_at
+        node = node.input
+    if not isinstance(node, Aggregate) or not node.plain or not node.written:
+        return None
+    names = {output.column: output.name for output in reversed(query.outputs)}
+    selected = all(group in names for group in node.groups)
+    measures = []
+    for name, column, _ in query.outputs:
+        read = _read_from(node, column)
+        if used := tuple(a for a in node.aggregations if a.column in read):
+            measures.append(Measure(name, used, direct=column is used[0].column))
+    return Grouping(
+        key=tuple(name for name, c, _ in query.outputs if c in node.groups) if selected else None,
+        measures=tuple(measures),
+        additive=derive_additivity(node.input).additive,
+        filter_at=filter_at,
+        separable=len(node.written.items) == len(node.written.node.expressions)
+        and not node.written.node.is_star
+        and all(len({c in node.defines for c in item.reads}) < 2 for item in node.written.items),
+        written=node.written,
+        location=node.location,
+    )
+
+
+def _read_from(node: Aggregate, column: Column) -> frozenset[Column]:
+    """The aggregate's own columns that a later column is computed from."""
+    found: set[Column] = set()
+    pending = [column]
+    while pending:
+        if (column := pending.pop()) not in found:
+            found.add(column)
+            if column not in node.columns and column.formula is not None:
+                pending += column.formula.reads
+    return node.columns.intersection(found)

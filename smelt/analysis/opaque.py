@@ -1,0 +1,62 @@
+"""All that can be said of a query that smelt cannot follow: the worst of everything."""
+
+from collections.abc import Mapping
+from functools import reduce
+from operator import or_
+
+from smelt.analysis.determinism import of_call
+from smelt.analysis.facts import CLEAN, ColumnFacts, Facts, Obstacle, Occurrence, Reach
+from smelt.analysis.functions import family_of_type
+from smelt.analysis.query import Query
+
+
+def opaque_facts(
+    model: str,
+    query: Query,
+    columns: list[tuple[str, str]],
+    inputs: Mapping[str, tuple[str, Facts]],
+) -> Facts:
+    read = [facts for _, facts in inputs.values()]
+    stored: frozenset[str] = frozenset().union(*(facts.inputs for facts in read))
+    at = query.first_line
+    volatility = reduce(
+        or_,
+        [
+            *(column.volatility for facts in read for column in facts.columns),
+            *(facts.row_volatility for facts in read),
+            *(of_call(word, at, frozenset()) for word in query.function_words()),
+        ],
+        CLEAN,
+    )
+    obstacle = Obstacle("unbounded", "smelt cannot follow this query", at)
+    everything = tuple(Reach(name, (), obstacle) for name in sorted(stored))
+    origins = frozenset([model])
+    lineage = frozenset((name, c.name) for name, facts in inputs.values() for c in facts.columns)
+    return Facts(
+        tuple(
+            ColumnFacts(
+                name,
+                type_,
+                volatility=volatility,
+                origins=origins,
+                depends_on=stored,
+                lineage=lineage,
+                location=at,
+            )
+            for name, type_ in columns
+        ),
+        occurrences=(Occurrence(model),),
+        row_volatility=volatility,
+        inputs=stored,
+        deciding=stored,
+        reach=tuple(
+            (name, everything)
+            for name, type_ in columns
+            if family_of_type(type_) in ("date", "timestamp", "integer")
+        ),
+        read_at=tuple(
+            (name, reference.location)
+            for reference in query.references
+            for name in inputs[reference.address][1].inputs
+        ),
+    )

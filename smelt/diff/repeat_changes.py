@@ -1,0 +1,103 @@
+"""Inputs whose rows used to count once, and can now count more often."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from smelt.analysis.facts import ColumnFacts, Multiplier, Occurrence
+from smelt.diff.column_changes import Versions
+from smelt.diff.dimensions import Delta
+from smelt.diff.report import Direction
+from smelt.planning.profile import Profile
+from smelt.project.names import short_name
+
+
+@dataclass
+class FanOut:
+    """Where one input's repeated rows show."""
+
+    cause: Multiplier
+    in_output: bool = False
+    in_filter: bool = False
+    totals: list[str] = field(default_factory=list)
+
+
+def repeat_changes(versions: Versions) -> Iterator[Delta]:
+    worse = _fan_outs(versions.old, versions.new, versions.pairs)
+    counterparts = {after.name: before for before, after in versions.pairs}
+    _add_new_sums(worse, versions.new, counterparts)
+    yield from _deltas(worse, Direction.DOWNGRADE)
+    better = _fan_outs(versions.new, versions.old, [(b, a) for a, b in versions.pairs])
+    yield from _deltas({k: v for k, v in better.items() if k not in worse}, Direction.UPGRADE)
+
+
+def inflated_sums(profile: Profile) -> Iterator[Delta]:
+    """Of a new model, which has no earlier version to be compared with."""
+    found: dict[str, FanOut] = {}
+    _add_new_sums(found, profile, {})
+    return _deltas(found, Direction.DOWNGRADE)
+
+
+def _fan_outs(
+    old: Profile, new: Profile, pairs: Sequence[tuple[ColumnFacts, ColumnFacts]]
+) -> dict[str, FanOut]:
+    found: dict[str, FanOut] = {}
+    for origin, cause in _regressions(old.facts.occurrences, new.facts.occurrences):
+        found.setdefault(origin, FanOut(cause)).in_output = True
+    for before, after in pairs:
+        for origin, cause in _regressions(before.tally.counted, after.tally.counted):
+            found.setdefault(origin, FanOut(cause)).totals.append(after.name)
+    for origin, cause in _regressions(
+        old.facts.filter_tally.counted, new.facts.filter_tally.counted
+    ):
+        found.setdefault(origin, FanOut(cause)).in_filter = True
+    return found
+
+
+def _add_new_sums(
+    found: dict[str, FanOut], profile: Profile, counterparts: dict[str, ColumnFacts]
+) -> None:
+    for column in profile.facts.columns:
+        before = counterparts.get(column.name)
+        known = {one.origin for one in before.tally.counted if one.multipliers} if before else ()
+        for one in column.tally.inflated:
+            if one.origin not in known:
+                totals = found.setdefault(one.origin, FanOut(one.multipliers[-1])).totals
+                totals += [column.name] * (column.name not in totals)
+
+
+def _regressions(
+    old: Sequence[Occurrence], new: Sequence[Occurrence]
+) -> Iterator[tuple[str, Multiplier]]:
+    """Each origin that lost a route where it arrived once, and gained one where it repeats."""
+    if not old or not new or old == new:
+        return
+    fewest_before, fewest_now = (min(len(one.multipliers) for one in side) for side in (old, new))
+    for origin in dict.fromkeys(one.origin for one in new):
+        before, now = ([one for one in side if one.origin == origin] for side in (old, new))
+        (once_before, repeated_before), (once_now, repeated_now) = _paths(before), _paths(now)
+        began = once_now < once_before and repeated_now > repeated_before
+        # Where every input already repeated, one more multiplying join is a regression too.
+        deepened = before and 0 < fewest_before < fewest_now and origin == old[0].origin
+        if began or deepened:
+            known = {(m.kind, m.name) for one in before for m in one.multipliers}
+            causes = [m for one in now for m in one.multipliers]
+            yield origin, next((m for m in causes if (m.kind, m.name) not in known), causes[-1])
+
+
+def _paths(occurrences: list[Occurrence]) -> tuple[int, int]:
+    once = sum(one.paths for one in occurrences if not one.multipliers)
+    return once, sum(one.paths for one in occurrences) - once
+
+
+def _deltas(found: dict[str, FanOut], direction: Direction) -> Iterator[Delta]:
+    worse = direction is Direction.DOWNGRADE
+    for origin in sorted(found):
+        fan_out = found[origin]
+        yield Delta(
+            "fan_out_join",
+            short_name(origin),
+            direction,
+            *(("once", "repeated") if worse else ("repeated", "once")),
+            location=fan_out.cause.location if worse else None,
+            about=fan_out,
+        )

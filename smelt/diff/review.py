@@ -1,0 +1,184 @@
+"""The property diff of a project: walk down from what was edited, for as long as facts differ."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from smelt.diagnostics import Location, SmeltError
+from smelt.diff.changes import compare
+from smelt.diff.edits import Edits
+from smelt.diff.report import Cause, Report, Shift, Unanalysed
+from smelt.diff.stories import tell
+from smelt.diff.telling import Changes
+from smelt.project.baseline import Baseline, open_baseline, unavailable
+from smelt.project.entries import Kind
+from smelt.project.loader import Project
+from smelt.project.names import short_name
+from smelt.project.selectors import select
+from smelt.project.tree import DirectoryTree
+from smelt.workspace.order import depths
+from smelt.workspace.workspace import Derived, Workspace
+
+
+def review(project_dir: Path, ref: str | None, selectors: Sequence[str] = ()) -> Report:
+    """Compare the working tree with `ref`, or else with where it left the default branch."""
+    new = Project(DirectoryTree(project_dir))
+    baseline, tree = open_baseline(project_dir, ref)
+    try:
+        old = Project(tree)
+    except SmeltError as error:
+        first = error.diagnostics[0]
+        if first.code == "PropertyDiffBaselineUnavailable":
+            raise
+        message = f"smelt.yml cannot be read at {baseline.ref}: {first.message}"
+        raise unavailable(message, "compare with a commit where it can: --diff REF") from None
+    return diff_projects(baseline, old, new, selectors)
+
+
+def diff_projects(
+    baseline: Baseline,
+    old: Project,
+    new: Project,
+    selectors: Sequence[str] = (),
+    *,
+    lazy: bool = True,
+) -> Report:
+    """With `lazy` off, both versions are derived whole, which must come to the same."""
+    walk = _Walk(old, new, lazy=lazy)
+    shown = _selected(old, new, selectors).__contains__ if selectors else bool
+    shifts = tuple(shift for shift in walk.shifts() if shown(shift.model))
+    warnings = (d for d in new.diagnostics(walk.edited) if d.severity == "warning")
+    return Report(
+        baseline,
+        walk.edits.files,
+        shifts,
+        tuple(entry for entry in walk.unanalysed if shown(entry.model)),
+        tuple(warnings),
+        {shift.model: walk.notable_above[shift.model] for shift in shifts},
+    )
+
+
+class _Walk:
+    def __init__(self, old: Project, new: Project, *, lazy: bool) -> None:
+        self.edits = Edits(old, new)
+        self.edited = {name for name in self.edits.touched if self.edits.is_edited(name)}
+        self.unanalysed: list[Unanalysed] = []
+        self.notable_above: dict[str, tuple[str, ...]] = {}
+        """For each entity, the nearest shifted or edited ones above it."""
+        self._lazy = lazy
+        self._rederived = set(self.edits.touched)
+        self._new = Workspace(new)
+        twin = (self._new, lambda name: name not in self._rederived)
+        self._old = Workspace(old, twin=twin if lazy else None)
+        self._edited_above: dict[str, tuple[str, ...]] = {}
+
+    def shifts(self) -> Iterator[Shift]:
+        old, new, touched = self._old.project, self._new.project, self.edits.touched
+        reached = touched | new.graph.descendants(touched) if touched else touched
+        names = reached if self._lazy else old.entries.keys() | new.entries.keys()
+        # Until the walk has passed an entity, it cannot be taken for its twin.
+        self._rederived |= reached
+        depth = depths(reached, self._parents)
+        differing: set[str] = set()
+        notable = set(self.edited)
+        for name in sorted(names, key=lambda name: (depth.get(name, 0), name)):
+            parents = self._parents(name)
+            self._edited_above[name] = _nearest(parents, self.edited, self._edited_above)
+            self.notable_above[name] = _nearest(parents, notable, self.notable_above)
+            affected = name in touched or any(
+                parent in differing or depth.get(parent, -1) >= depth.get(name, 0)
+                for parent in parents
+            )
+            if not affected and self._lazy:
+                self._rederived.discard(name)
+                continue
+            # The working tree goes first, so that what both versions share has its positions.
+            after = self._new[name] if name in new.entries else None
+            before = self._old[name] if name in old.entries else None
+            same = before and after and after.published and before.published == after.published
+            if affected and not same:
+                differing.add(name)
+            if shift := self._shift(name, before, after):
+                notable.add(name)
+                yield shift
+            is_reported = shift is not None and any(s.kind == "broken" for s in shift.stories)
+            if affected and after and (after.gap or (after.errors and not is_reported)):
+                self._note_gap(name, after)
+
+    def _parents(self, name: str) -> frozenset[str]:
+        parents = self._new.project.graph.references(name)
+        edited = name in self.edits.touched
+        return parents | self._old.project.graph.references(name) if edited else parents
+
+    def _shift(self, name: str, before: Derived | None, after: Derived | None) -> Shift | None:
+        if self._is_told_by_readers(name):
+            return None
+        deltas = compare(before, after, edited=name in self.edited)
+        if not deltas:
+            return None
+        changes = Changes(name, list(deltas), before is None, after is None)
+        if before is None or after is None:
+            changes.moved = self._namesake(name)
+        stories = tell(changes, self._first_line(name, after))
+        return Shift(
+            name, self._cause(name, before, after), stories, tuple(d.change for d in deltas)
+        )
+
+    def _is_told_by_readers(self, name: str) -> bool:
+        """A broken source or seed is reported on the models that it breaks, if there are any."""
+        project = self._new.project
+        entry = project.entries.get(name)
+        if entry is None or entry.kind not in (Kind.SOURCE, Kind.SEED):
+            return False
+        return any(name in project.graph.references(c) for c in project.graph.children(name))
+
+    def _note_gap(self, name: str, derived: Derived) -> None:
+        if not self._is_told_by_readers(name):
+            reason = derived.gap or f"it was already broken: {derived.errors[0].message}"
+            self.unanalysed.append(Unanalysed(name, reason))
+
+    def _cause(self, name: str, before: Derived | None, after: Derived | None) -> Cause:
+        if before is None or after is None:
+            return Cause("removed" if before else "added")
+        if name in self.edited:
+            return Cause("edited")
+        above = tuple(sorted(map(short_name, self._edited_above[name])))
+        by_settings = name in self.edits.by_settings or not above
+        return Cause("downstream", above, "a setting in smelt.yml changed" if by_settings else "")
+
+    def _namesake(self, name: str) -> str:
+        """The model on the other side only, with the same text: a renamed file."""
+        old, new = self._old.project.entries, self._new.project.entries
+        here, there = (new, old) if name in new else (old, new)
+        others = (other for other in sorted(self.edited) if other not in here)
+        return next((other for other in others if there[other].text == here[name].text), "")
+
+    def _first_line(self, name: str, derived: Derived | None) -> Location | None:
+        if derived is None:
+            return None
+        if derived.profile is None:
+            return self._new.project.entries[name].location
+        return self._new.query(name).first_line
+
+
+def _nearest(
+    parents: frozenset[str], wanted: set[str], known: dict[str, tuple[str, ...]]
+) -> tuple[str, ...]:
+    found = {n for p in parents for n in ((p,) if p in wanted else known.get(p, ()))}
+    return tuple(sorted(found))
+
+
+def _selected(old: Project, new: Project, selectors: Sequence[str]) -> set[str]:
+    """A selector may name a model that only the baseline has."""
+    selected: set[str] = set()
+    for selector in selectors:
+        try:
+            earlier = select(old, [selector]) - new.entries.keys()
+        except SmeltError:
+            earlier = set()
+        try:
+            selected |= earlier | select(new, [selector])
+        except SmeltError:
+            if not earlier:
+                raise
+            selected |= earlier
+    return selected

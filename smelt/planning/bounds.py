@@ -1,0 +1,73 @@
+"""Each clocked input's read window, as reports state it."""
+
+from datetime import timedelta
+
+from smelt.analysis.facts import Clock, Reach
+from smelt.analysis.timeline import DAY, HOUR, MINUTE, SECOND, UNITS, Margin, Shift, margins_around
+from smelt.planning.inputs import Input
+from smelt.planning.profile import Bound, Retention
+from smelt.project.settings import SafetyOverrides
+
+
+def bound_of(read: Input, reach: Reach, clock: Clock, overrides: SafetyOverrides | None) -> Bound:
+    """`overrides` is None for a keyed model, which can always fall back on reading everything."""
+    assert read.clock
+    if obstacle := reach.obstacle:
+        refused = overrides and (
+            (obstacle.kind == "row_offset" and not overrides.allow_window_functions)
+            or obstacle.kind == "computed"
+        )
+        return Bound(
+            "not_derivable" if refused else "unbounded",
+            read.clock.column,
+            why=obstacle.why,
+            location=obstacle.location,
+        )
+    befores, afters = zip(*(margins_around(s, clock.unit) for _, s in reach.spans), strict=True)
+    return new_rows_only(read, max(befores), max(afters))
+
+
+def new_rows_only(read: Input, before: int = 0, after: int = 0) -> Bound:
+    assert read.clock
+    lateness = microseconds(read.lateness)
+    before, after = (UNITS["second"].ceil(margin) for margin in (before + lateness, after))
+    return Bound("bounded", read.clock.column, before, after, lateness)
+
+
+def margins_of(reach: Reach | None) -> list[Margin]:
+    """The frames and bands that widen a reach."""
+    steps = (step for _, span in (reach.spans if reach else ()) for step in span.steps)
+    return [margin for step in steps if isinstance(step, Shift) for margin in step.margins]
+
+
+def retention_of(read: Input, bound: Bound) -> Retention | None:
+    if read.retention is None:
+        return None
+    retained = microseconds(read.retention) // SECOND
+    if bound.kind != "bounded":
+        reach = "unbounded" if bound.kind == "unbounded" else "not derivable"
+        reason = f"the model's reach into it is {reach}"
+        return Retention(read.name, "unprovable", retained, reason=reason)
+    required = bound.before // SECOND
+    return Retention(read.name, "within" if required <= retained else "exceeds", retained, required)
+
+
+def batch_safety(bounds: list[Bound]) -> str:
+    """How a long window is cut into statements."""
+    if any(bound.kind != "bounded" for bound in bounds):
+        return "per_partition_only"
+    context = -(-max((bound.before + bound.after for bound in bounds), default=0) // DAY)
+    if not context:
+        return "fully_batch_safe"
+    return f"bounded_safe(chunk={min(max(3 * context, 7), 90)}d,context={context}d)"
+
+
+def microseconds(length: timedelta) -> int:
+    return length // timedelta(microseconds=1)
+
+
+def in_words(length: int) -> str:
+    """In the largest unit that it is a whole number of: `36 hours`."""
+    units = {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": SECOND}
+    name, size = next(((n, s) for n, s in units.items() if length % s == 0), ("second", SECOND))
+    return f"{length // size} {name}{'' if length // size == 1 else 's'}"

@@ -1,0 +1,99 @@
+"""What a source, seed or model shows to the models that read it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Literal, NamedTuple
+
+from smelt.analysis.facts import Clock, Facts
+from smelt.analysis.stored import declared_facts
+from smelt.analysis.timeline import DAYS, SUNDAY_WEEKS, UNITS
+from smelt.diagnostics import Location
+from smelt.planning.seed_keys import seed_keys
+from smelt.project.seeds import Seed
+from smelt.project.sources import KeyRecurrence, Mutation, Source
+from smelt.project.timeseries import Timeseries
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """A stored relation, and how it changes."""
+
+    name: str
+    kind: Literal["source", "seed", "model"]
+    clock: Clock | None = None
+    integer_axis: bool = False
+    mutation: Mutation | None = None
+    changes_anywhere: bool = False
+    """A model whose every partition may be rewritten when one of its own inputs changes."""
+    lateness: timedelta = timedelta(0)
+    retention: timedelta | None = None
+    unique_key: tuple[str, ...] = ()
+    referential_integrity: tuple[str, ...] = ()
+    key_recurrence: KeyRecurrence | None = None
+    locate: Callable[..., Location] | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def declared_mutable(self) -> bool:
+        return self.mutation in ("mutable_snapshot", "change_feed")
+
+    @property
+    def edited_in_place(self) -> bool:
+        """An old row can change at any time. A source is, unless it is declared append-only."""
+        return self.changes_anywhere or (self.kind == "source" and self.mutation != "append_only")
+
+    def where(self, *keys: str) -> Location | None:
+        return self.locate(*keys) if self.locate else None
+
+    def locate_lateness(self) -> Location | None:
+        own_key = self.where("source_lateness")
+        return own_key if own_key != self.where() else self.where("mutation_profile", "lateness")
+
+
+class Published(NamedTuple):
+    """If this is equal in two versions, nothing downstream can tell them apart."""
+
+    facts: Facts
+    inputs: tuple[Input, ...]
+    """A stored relation itself, or all that a view reads."""
+
+
+def publish_source(source: Source) -> Published:
+    columns = [(column.name, column.type, column.nullable) for column in source.columns]
+    series = source.timeseries
+    integer_axis = any(
+        series and name == series.partition_column and "INT" in type_ for name, type_, _ in columns
+    )
+    clock, profile = None, source.mutation_profile
+    if series:
+        clock = clock_of(series, series.partition_column, integer_axis=integer_axis)
+        if series.event_time_column != series.partition_column:
+            clock = clock._replace(event_column=series.event_time_column)
+    itself = Input(
+        source.name,
+        "source",
+        clock,
+        integer_axis,
+        mutation=source.mutation,
+        lateness=source.lateness,
+        retention=source.retention,
+        unique_key=source.unique_key,
+        referential_integrity=source.referential_integrity,
+        key_recurrence=profile.key_recurrence if profile else None,
+        locate=source.locate,
+    )
+    keys = (source.unique_key,) if source.unique_key else ()
+    return Published(declared_facts(source.name, columns, keys, clock), (itself,))
+
+
+def publish_seed(seed: Seed) -> Published:
+    columns = [(column.name, column.type, column.nullable) for column in seed.columns]
+    facts = declared_facts(seed.name, columns, seed_keys(seed), None)
+    return Published(facts, (Input(seed.name, "seed", locate=seed.locate),))
+
+
+def clock_of(series: Timeseries, column: str, *, integer_axis: bool) -> Clock:
+    if integer_axis:
+        return Clock(column, DAYS)
+    sundays = series.granularity == "week" and series.week_start == "sunday"
+    return Clock(column, SUNDAY_WEEKS if sundays else UNITS[series.granularity])

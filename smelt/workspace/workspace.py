@@ -1,0 +1,195 @@
+"""One version of a project. A model is analysed when first asked for, after what it reads."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from smelt.analysis.binder import Binder
+from smelt.analysis.derive import analyse
+from smelt.analysis.query import Query, Reference
+from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
+from smelt.planning.declarations import check_declarations
+from smelt.planning.inputs import Published, publish_seed, publish_source
+from smelt.planning.plan import plan
+from smelt.planning.profile import Environment, Profile
+from smelt.planning.publishing import publish_model
+from smelt.project.config import Config
+from smelt.project.entries import Kind
+from smelt.project.graph import reach
+from smelt.project.loader import Project
+from smelt.project.models import Model
+
+_READABLE = (Kind.MODEL, Kind.SOURCE, Kind.SEED)
+
+
+@dataclass(frozen=True, slots=True)
+class Derived:
+    """All that is known of one entity."""
+
+    published: Published | None = None
+    """None if nothing can be built on it."""
+    profile: Profile | None = None
+    errors: tuple[Diagnostic, ...] = ()
+    """It is broken."""
+    gap: str = ""
+    """Why it is analysed only in part, or not at all."""
+    below: str = ""
+    """The model above it that is the reason for the gap."""
+
+
+class Workspace:
+    def __init__(
+        self,
+        project: Project,
+        target: str | None = None,
+        *,
+        twin: "tuple[Workspace, Callable[[str], bool]] | None" = None,
+    ) -> None:
+        """`twin` is another version, and a test for the entities that are the same in both."""
+        self.project = project
+        self._target = target
+        self._twin = twin
+        self._binder: Binder = twin[0]._binder if twin else Binder()
+        self._derived: dict[str, Derived] = {}
+
+    def __getitem__(self, name: str) -> Derived:
+        # A chain of models can be longer than Python's stack is deep.
+        path: dict[str, Iterator[str]] = {} if name in self._derived else {name: self._needs(name)}
+        while path:
+            current = next(reversed(path))
+            needed = next((n for n in path[current] if n not in self._derived), None)
+            if needed is None:
+                path.pop(current)
+                if current not in self._derived:
+                    self._derived[current] = self._derive(current)
+            elif needed in path:
+                self._mark_cycle(needed)
+            else:
+                path[needed] = self._needs(needed)
+        return self._derived[name]
+
+    def query(self, name: str) -> Query:
+        """Of a model or a check. Raises SmeltError."""
+        is_model = self.project.entries[name].kind is Kind.MODEL
+        declared = self.project.model(name) if is_model else self.project.check(name)
+        return _query(declared.sql, Location(declared.path, declared.first_line))
+
+    def _is_twins(self, name: str) -> bool:
+        return self._twin is not None and self._twin[1](name)
+
+    def _needs(self, name: str) -> Iterator[str]:
+        if self.project.entries[name].kind in (Kind.MODEL, Kind.CHECK) and not self._is_twins(name):
+            try:
+                references = self.query(name).references
+            except SmeltError:
+                return
+            yield from filter(None, (self.project.resolve(r.address) for r in references))
+
+    def _derive(self, name: str) -> Derived:
+        if self._twin and self._is_twins(name):
+            return self._twin[0][name]
+        project = self.project
+        try:
+            match project.entries[name].kind:
+                case Kind.SOURCE:
+                    return Derived(publish_source(project.source(name)))
+                case Kind.SEED:
+                    return Derived(publish_seed(project.seed(name)))
+                case Kind.MODEL | Kind.CHECK:
+                    return self._derive_query(name)
+        except SmeltError as error:
+            return Derived(errors=error.diagnostics)
+        return Derived(
+            errors=tuple(d for d in project.diagnostics([name]) if d.severity == "error")
+        )
+
+    def _derive_query(self, name: str) -> Derived:
+        query = self.query(name)
+        if errors := [error for r in query.references for error in self._check_reference(r)]:
+            raise SmeltError(*dict.fromkeys(errors))
+        read: dict[str, tuple[str, Published]] = {}
+        for reference in query.references:
+            parent = self.project.resolve(reference.address) or ""
+            derived = self._derived[parent]
+            if derived.published is None:
+                cause = derived.below or parent
+                state = "broken" if self[cause].errors else "not analysed"
+                return Derived(gap=f"it depends on {cause}, which is {state}", below=cause)
+            read[reference.address] = parent, derived.published
+        binding = self._binder.bind(query, {a: found.facts for a, (_, found) in read.items()})
+        if binding.columns is None or self.project.entries[name].kind is Kind.CHECK:
+            return Derived(gap=binding.gap)
+        model = self.project.model(name)
+        series = model.settings.timeseries
+        facts = {address: (parent, found.facts) for address, (parent, found) in read.items()}
+        analysis = analyse(name, query, binding, facts, series.partition_column if series else None)
+        stored = {one.name: one for _, found in read.values() for one in found.inputs}
+        inputs = {name: stored[name] for name in sorted(analysis.facts.inputs)}
+        readable = (column.name for _, found in read.values() for column in found.facts.columns)
+        if errors := list(check_declarations(model, analysis.facts, inputs, readable)):
+            raise SmeltError(*errors)
+        profile = plan(model, analysis, inputs, self._environment(model))
+        return Derived(publish_model(profile), profile, gap=analysis.gap)
+
+    def _check_reference(self, reference: Reference) -> Iterator[Diagnostic]:
+        address, at = f"smelt.{reference.address}", reference.location
+        name = self.project.resolve(reference.address)
+        if reference.called:
+            remedy = "write the function's body in its place"
+            yield Diagnostic("UnknownSmeltFn", f"smelt cannot call {address}", at, remedy)
+        elif name is None:
+            remedy = _suggest(reference.address, self.project)
+            yield Diagnostic("UndefinedModelRef", f"{address} does not exist", at, remedy)
+        elif (kind := self.project.entries[name].kind) not in _READABLE:
+            remedy = "read a model, a source or a seed"
+            yield Diagnostic("UndefinedModelRef", f"{address} is a {kind}", at, remedy)
+        elif kind is not Kind.MODEL:
+            yield from self._derived[name].errors
+
+    def _mark_cycle(self, member: str) -> None:
+        above = reach([member], self._needs)
+        readers: dict[str, list[str]] = {}
+        for name in above:
+            for parent in self._needs(name):
+                readers.setdefault(parent, []).append(name)
+        cycle = reach([member], lambda name: readers.get(name, ()))
+        for name in cycle:
+            references = self.query(name).references
+            onward = next(r for r in references if self.project.resolve(r.address) in cycle)
+            message = f"{name} depends on itself, through smelt.{onward.address}"
+            remedy = "move what they share into a model that reads neither"
+            error = Diagnostic("CircularDependency", message, onward.location, remedy)
+            self._derived[name] = Derived(errors=(error,))
+
+    def _environment(self, model: Model) -> Environment:
+        return environment_of(self.project.config, model.settings.target or self._target)
+
+
+def environment_of(config: Config, target_name: str | None) -> Environment:
+    name, target = (
+        (target_name, config.targets[target_name]) if target_name else config.review_target
+    )
+    no_ledger = ""
+    if config.state.warehouse_tables == "none":
+        no_ledger = "state.warehouse_tables is none"
+    elif target.type not in ("duckdb", "postgres") and "${" not in target.type:
+        no_ledger = f"{target.type} cannot commit the ledger together with the data"
+    return Environment(name, target.schema_, no_ledger, config.probes.cadence)
+
+
+@lru_cache(maxsize=64)
+def _query(sql: str, start: Location) -> Query:
+    """A model is asked for its inputs, then derived, and often then in the other version too."""
+    return Query(sql, start)
+
+
+def _suggest(address: str, project: Project) -> str:
+    readable: Mapping[str, str] = {
+        name: name.rpartition(".")[2].lower()
+        for name, entry in project.entries.items()
+        if entry.kind in _READABLE
+    }
+    last = address.rpartition(".")[2].lower()
+    moved = next((name for name, stem in readable.items() if stem == last), None)
+    close = f'did you mean "{moved}"?' if moved else did_you_mean(address, readable)
+    return close or "restore it, or stop reading it here"
