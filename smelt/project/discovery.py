@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -61,17 +62,15 @@ def discover(tree: Tree, files: Files, paths: Sequence[str]) -> dict[str, Entry]
     listed = sorted({path for folder in folders for path in tree.paths(folder)})
     sidecars = _sidecars(listed, files)
     taken = set(sidecars.values())
-    entries: dict[str, Entry] = {}
+    claims = defaultdict(list)
     for path in listed:
         if path in taken:
             continue
         prefix = next((prefix for prefix in prefixes if path.startswith(prefix)), "")
         for entry in _entries(path, path[len(prefix) :] or path, files, sidecars.get(path)):
             entry = _with_usable_name(entry)
-            first = entries.setdefault(entry.name, entry)
-            if first is not entry:
-                entries[entry.name] = _claimed_twice(first, entry)
-    return dict(sorted(entries.items()))
+            claims[entry.name].append(entry)
+    return {name: _sole_claim(*claims[name]) for name in sorted(claims)}
 
 
 def _entries(path: str, address: str, files: Files, sidecar: str | None) -> Iterator[Entry]:
@@ -153,7 +152,7 @@ def _yaml_kind(path: str, text: str) -> Kind | None:
     # A near miss counts, so that a typing error is reported and does not make a source vanish.
     meant = any(
         key in _SOURCE_KEYS or get_close_matches(key.lower(), _TELLING_KEYS, cutoff=0.85)
-        for key in keys
+        for key in keys[:100]
     )
     return Kind.SOURCE if meant else None
 
@@ -190,12 +189,18 @@ def _with_usable_name(entry: Entry) -> Entry:
     return entry if name.isascii() else replace(entry, name=unicodedata.normalize("NFC", name))
 
 
-def _claimed_twice(first: Entry, second: Entry) -> Entry:
+def _sole_claim(first: Entry, *others: Entry) -> Entry:
+    if not others:
+        return first
     message = f"smelt.{first.name} is already the {first.kind} at {first.location}"
-    problem = Diagnostic("DuplicateAddress", message, second.location, "rename or move one of them")
-    # The text of both is kept, so that an edit to either shows and the edges of both count.
-    text = f"{first.text}\n{second.text}"
-    return replace(first, text=text, problems=(*first.problems, *second.problems, problem))
+    problems = [problem for entry in (first, *others) for problem in entry.problems]
+    problems += [
+        Diagnostic("DuplicateAddress", message, other.location, "rename or move one of them")
+        for other in others
+    ]
+    # All their text is kept, so that an edit to any of them shows and all their edges count.
+    text = "\n".join(entry.text for entry in (first, *others))
+    return replace(first, text=text, problems=tuple(problems))
 
 
 def _unreadable(name: str, kind: Kind, path: str, files: Files, error: SmeltError) -> Entry:

@@ -15,7 +15,7 @@ import yaml
 from smelt.diagnostics import Diagnostic, Location, SmeltError
 
 MAX_DEPTH = 64
-MAX_VALUES = 500_000  # an alias counts as all that it stands for
+MAX_VALUES = 200_000  # an alias counts as all that it stands for
 
 Keys = tuple[str | int, ...]
 
@@ -51,19 +51,21 @@ class Document:
             return _parse(self.text)
         except _Malformed as error:
             line, message, remedy = error.args
-            last_line = self.text.rstrip("\n").count("\n")
-            location = Location(self.path, self.first_line + min(line, last_line))
-            raise SmeltError(Diagnostic(code, message, location, remedy)) from None
+            raise SmeltError(Diagnostic(code, message, self._at(line), remedy)) from None
 
     def find(self, *keys: str | int) -> Location | None:
         """The line of the longest leading part of a key path that is written here."""
         for length in range(len(keys), 0, -1):
             if (line := self._lines.get(keys[:length])) is not None:
-                return Location(self.path, self.first_line + line)
+                return self._at(line)
         return None
 
     def locate(self, *keys: str | int) -> Location:
         return self.find(*keys) or Location(self.path, self.first_line)
+
+    def _at(self, line: int) -> Location:
+        # libyaml may point past the end, and also counts Unicode line separators as lines.
+        return Location(self.path, self.first_line + min(line, self.text.rstrip("\n").count("\n")))
 
     @cached_property
     def _lines(self) -> dict[Keys, int]:
@@ -89,7 +91,7 @@ def _parse(text: str) -> Hashable:
 
 def _syntax_error(text: str, error: yaml.MarkedYAMLError) -> _Malformed:
     # The line itself is never quoted, since it may hold a password.
-    line = error.problem_mark.line if error.problem_mark else 0
+    line = getattr(error.problem_mark, "line", 0)
     lines = text.split("\n")
     for suspect in range(max(line - 1, 0), min(line + 1, len(lines))):  # libyaml notices late
         for pattern, cause, remedy in _ACCIDENTS:
@@ -150,7 +152,7 @@ class _Reader:
     def _sequence(self, keys: Keys) -> tuple[Hashable, ...]:
         items = []
         for index, event in enumerate(self._until(yaml.SequenceEndEvent)):
-            self.lines[path := (*keys, index)] = event.start_mark.line
+            self.lines[path := (*keys, index)] = _line(event)
             items.append(self._value(event, path))
         return tuple(items)
 
@@ -161,7 +163,7 @@ class _Reader:
                 raise _refuse(event, "a key must be plain text", "quote a value that starts with {")
             if event.value in written:
                 raise _refuse(event, f'the key "{event.value}" is written twice', "keep one")
-            self.lines[path := (*keys, event.value)] = event.start_mark.line
+            self.lines[path := (*keys, event.value)] = _line(event)
             written[event.value] = self._value(self._next(), path)
         bases = written.pop("<<", ())
         for base in bases if isinstance(bases, tuple) else (bases,):
@@ -186,4 +188,8 @@ class _Reader:
 
 
 def _refuse(event: Any, message: str, remedy: str) -> _Malformed:
-    return _Malformed(event.start_mark.line, message, remedy)
+    return _Malformed(_line(event), message, remedy)
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line)

@@ -17,11 +17,11 @@ from smelt.project.entries import Entry, Kind
 from smelt.project.sql_files import code_only, split_frontmatter
 from smelt.project.steps import Resolve, claimed_sources
 
-_GAP = r"(?:\s|--[^\n]{0,999}+|/\*(?:[^*]|\*(?!/)){0,999}+\*/){0,99}+"
 _SEGMENT = r'(?:[\w$]|[^\x00-\x7f\s])++|"[^"\n]{1,255}+"'
-_STEP = re.compile(rf"{_GAP}\.{_GAP}({_SEGMENT})")
+_STEP = re.compile(rf"\s*+\.\s*+({_SEGMENT})")
 # Only `smelt` is consumed, so a sentence that ends in "smelt." cannot swallow the next address.
-_ADDRESS = re.compile(rf'[sS](?<!\w.)(?i:melt)"?(?=((?:{_GAP}\.{_GAP}(?:{_SEGMENT})){{1,64}}))')
+_ADDRESS = re.compile(rf'[sS](?<![\w.].)(?i:melt)"?(?=((?:\s*+\.\s*+(?:{_SEGMENT})){{1,64}}))')
+_COMMENT_BY_A_DOT = re.compile(r"\.\s*+(?:--|/\*)|\*/\s*+\.|\n[ \t]*+\.")
 _PLAIN = re.compile(r"[a-zA-Z0-9_.]+")
 _SQL_KINDS = (Kind.MODEL, Kind.CHECK, Kind.TEST)
 
@@ -36,7 +36,7 @@ class Graph:
     def parents(self, name: str) -> frozenset[str]:
         """What `name` may read. For a source, the step that produces it."""
         if name not in self._parents:
-            self._parents[name] = self._scan(name, lambda entry: entry.text)
+            self._parents[name] = self._scan(name, _all_text)
         return self._parents[name]
 
     def references(self, name: str) -> frozenset[str]:
@@ -99,6 +99,11 @@ def _addresses(text: str) -> Iterator[str]:
         else:
             segments = (segment.strip('"') for segment in _STEP.findall(tail))
             yield unicodedata.normalize("NFC", ".".join(segments))
+
+
+def _all_text(entry: Entry) -> str:
+    # A comment may stand inside an address, which then shows whole only in the bare code.
+    return f"{entry.text};{_code(entry)}" if _COMMENT_BY_A_DOT.search(entry.text) else entry.text
 
 
 def _code(entry: Entry) -> str:

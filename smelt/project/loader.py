@@ -19,6 +19,8 @@ from smelt.project.sources import Source, load_source
 from smelt.project.steps import Step, load_step
 from smelt.project.tree import Tree
 
+_MAX_UNUSED_SETTINGS = 10  # each suggestion searches every model
+
 Declaration = Model | Source | Seed | Step | Check
 D = TypeVar("D", bound=Declaration)
 
@@ -136,7 +138,7 @@ class Project:
 
     def _unused_settings(self) -> Iterator[Diagnostic]:
         models = self._names(Kind.MODEL)
-        for name in self.config.models.keys() - models:
+        for name in sorted(self.config.models.keys() - models)[:_MAX_UNUSED_SETTINGS]:
             same_stem = [model for model in models if model.endswith(f".{name}")]
             remedy = did_you_mean(same_stem[0] if same_stem else name, models) or "remove them"
             message = f"the settings under models.{name} apply to no model"

@@ -19,7 +19,9 @@ _LOOSE_DATE = re.compile(
     r"|[A-Za-z]{3,9} \d\d?, \d{4})(?:[ T]\d\d?:\d\d.{0,20})?"
 )
 # Grouped thousands, a decimal comma or an accountant's minus.
-_LOOSE_NUMBER = re.compile(r"[-(\u2212]?\d{1,20}(?:[,\s']\d{3}){0,6}(?:[.,]\d+)?[-)]?")
+_LOOSE_NUMBER = re.compile(
+    r"[-(\u2212]?\d{1,20}(?:[,\s']\d{3}|\.\d{3}(?=[\d.]{0,24},)){0,6}(?:[.,]\d+)?[-)]?"
+)
 
 
 def infer_type(values: Collection[str]) -> str:

@@ -100,17 +100,15 @@ def _column(name: str, cells: Mapping[str, int], declared: _Column | None) -> Co
 
 def _check_names(sidecar: _Sidecar, file: CsvFile) -> Iterator[Problem]:
     yield from repeated_columns(sidecar.columns, _CODE)
-    undeclared = {name.lower(): name for name in file.header}
-    unknown = []
+    header = {name.lower(): name for name in file.header}
+    declared = {column.name.lower() for column in sidecar.columns}
     for index, column in enumerate(sidecar.columns):
-        if column.name.lower() not in map(str.lower, file.header):
+        if column.name.lower() not in header:
             message = f'"{column.name}" is not in the header of {file.path}'
-            remedy = suggest(column.name, file.header)
-            unknown.append(Problem(_CODE, ("columns", index), message, remedy))
-        undeclared.pop(column.name.lower(), None)
-    yield from unknown
-    if sidecar.columns and undeclared and not unknown:
-        message = f"columns leaves out {', '.join(undeclared.values())} of {file.path}"
+            yield Problem(_CODE, ("columns", index), message, suggest(column.name, file.header))
+    if declared and declared < header.keys():
+        left_out = ", ".join(name for lower, name in header.items() if lower not in declared)
+        message = f"columns leaves out {left_out} of {file.path}"
         yield Problem(_CODE, ("columns",), message, "list every column; its type may be left out")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from itertools import islice
 from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, BeforeValidator
@@ -12,7 +13,16 @@ from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
 from smelt.project.documents import Document
 from smelt.project.entries import Entry, Kind
 from smelt.project.intervals import parse_interval
-from smelt.project.validation import Block, Checked, Names, NonEmpty, Problem, Rejected, validate
+from smelt.project.validation import (
+    MAX_PROBLEMS,
+    Block,
+    Checked,
+    Names,
+    NonEmpty,
+    Problem,
+    Rejected,
+    validate,
+)
 
 _CODE = "MalformedExternalStep"
 _BRACES = re.compile(r"\{\{|\}\}|\{[^{}]*\}|[{}]")
@@ -52,7 +62,7 @@ def load_step(entry: Entry, entries: Mapping[str, Entry], resolve: Resolve) -> S
     document = Document(entry.path, entry.text)
     checked = validate(_StepFile, document.parse(_CODE), _CODE)
     produced = _produced(document)
-    if unknown := tuple(_check_produces(produced, entries, resolve)):
+    if unknown := tuple(islice(_check_produces(produced, entries, resolve), MAX_PROBLEMS)):
         checked = Checked(None, checked.problems + unknown)
     step = checked.accept(document.locate)[0].external_step
     produces = tuple(claimed_sources(entry, resolve))

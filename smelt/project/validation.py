@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import (
@@ -17,6 +18,8 @@ from pydantic_core import ErrorDetails
 
 from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
 from smelt.project.documents import FrozenMap, Keys
+
+MAX_PROBLEMS = 100  # for one declaration
 
 T = TypeVar("T")
 Locate = Callable[..., Location]
@@ -59,9 +62,9 @@ class Block(BaseModel):
         if not isinstance(data, dict):
             return data
         known = [field.alias or name for name, field in cls.__pydantic_fields__.items()]
-        # pydantic reports an unknown key with its value, so the value carries the remedy.
+        # pydantic reports an unknown key with its value, so the value carries what a remedy needs.
         return {
-            key: value if key in known else cls.FORBIDDEN.get(key) or suggest(key, known)
+            key: value if key in known else (cls, known)
             for key, value in data.items()
             if value is not None or key not in known
         }
@@ -85,7 +88,7 @@ class Checked(Generic[T]):
         """Apply rules that span several keys, once each key is sound by itself."""
         if self.value is None:
             return self
-        return Checked(self.value, (*self.problems, *rules(self.value)))
+        return Checked(self.value, (*self.problems, *islice(rules(self.value), MAX_PROBLEMS)))
 
     def accept(self, locate: Locate) -> tuple[T, tuple[Diagnostic, ...]]:
         """The value and its warnings, or a SmeltError with every problem."""
@@ -108,7 +111,7 @@ def validate(block: type[B], data: object, code: str) -> Checked[B]:
     try:
         return Checked(block.model_validate(data), tuple(problems))
     except ValidationError as failure:
-        for error in failure.errors(include_url=False):
+        for error in failure.errors(include_url=False)[:MAX_PROBLEMS]:
             own_code = block.CODES.get(str(error["loc"][0])) if error["loc"] else None
             problems.append(_explain(error, data, own_code or code))
         return Checked(None, tuple(_without_echoes(problems)))
@@ -148,7 +151,9 @@ def _explain(error: ErrorDetails, data: object, code: str) -> Problem:
         return Problem(code, keys, f"{dotted((*keys, key))} is missing", f"add {key}:")
     if kind == "extra_forbidden":
         inside = f" in {dotted(keys[:-1])}" if keys[:-1] else ""
-        return Problem(code, keys, f'unknown key "{keys[-1]}"{inside}', error["input"])
+        (block, known), key = error["input"], str(keys[-1])
+        remedy = block.FORBIDDEN.get(key) or suggest(key, known)
+        return Problem(code, keys, f'unknown key "{key}"{inside}', remedy)
     if isinstance(rejected := context.get("error"), Rejected):
         return Problem(rejected.code or code, keys, f"{subject}: {rejected}", rejected.remedy)
     if kind == "literal_error" and isinstance(error["input"], str):

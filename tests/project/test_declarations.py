@@ -158,7 +158,7 @@ def test_settings_are_equal_however_they_are_spelled(load):
         {
             "models/a.sql": model("unique_key: id\ncolumns: {id: {tests: [unique]}}\n"),
             "models/b.sql": model(
-                "columns:\n  id:\n    tests:\n    - unique\nunique_key: [id]\nrefresh: full\ntags:\n"
+                "columns:\n  id:\n    tests:\n    - unique\nunique_key: [id]\ngrain:\ntags:\n"
             ),
         }
     )
@@ -185,7 +185,10 @@ def test_source(load):
     rest = """\
 unique_key: id
 referential_integrity: [ID]
-mutation_profile: {kind: append_only, lateness: 2Hours, key_recurrence: {key: id, window: 1 day}}
+mutation_profile:
+  kind: append_only
+  lateness: 2 Hours
+  key_recurrence: {key: id, window: 1 day}
 retention: 1 month
 name: {dev: 'lake."Raw.Data".rides'}
 """
@@ -197,7 +200,7 @@ name: {dev: 'lake."Raw.Data".rides'}
     assert (source.lateness, source.retention) == (timedelta(hours=2), timedelta(days=30))
     assert source.relation("dev", "main") == ("lake", "Raw.Data", "rides")
     assert source.relation("prod", "main") == ("main", "sources_rides")
-    assert source.locate("mutation_profile", "kind").line == 5
+    assert source.locate("mutation_profile", "kind").line == 6
 
 
 def test_yaml_anchors_and_merges(load):

@@ -7,6 +7,7 @@ import pytest
 
 from smelt.project.discovery import MAX_TEXT_BYTES
 from smelt.project.tree import MAX_FILE_BYTES
+from smelt.project.validation import MAX_PROBLEMS
 
 DOUBLING = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 STACKING = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(100))
@@ -26,6 +27,11 @@ def test_refused(load, name):
     text, words = REFUSED[name]
     (found,) = load({"models/s.yml": text}).diagnostics()
     assert words in str(found)
+
+
+def test_one_declaration_reports_a_bounded_number_of_problems(load):
+    keys = "".join(f"key{number}: 1\n" for number in range(5000))
+    assert len(load({"models/m.sql": f"---\n{keys}---\nSELECT 1"}).diagnostics()) == MAX_PROBLEMS
 
 
 def test_a_huge_seed_is_not_read(load, tmp_path):

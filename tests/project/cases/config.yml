@@ -71,3 +71,6 @@ a key without effect:
   smelt.yml: "name: x\npython: python3\n"
   models/m.sql: SELECT 1
   expect: IgnoredKey smelt.yml:2 warning
+a Unicode line separator starts no line:
+  smelt.yml: "{name: 'a\Lb', nmae: c}"
+  expect: MalformedConfig smelt.yml:1 unknown key

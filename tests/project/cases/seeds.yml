@@ -102,3 +102,6 @@ declared text is not questioned:
     01/02/2026
   seeds/s.yml: "columns: [{name: a, type: TEXT}]"
   expect: []
+grouped thousands stay text:
+  seeds/s.csv: "a;b\n1;1.234,50\n"
+  expect: MalformedSeed seeds/s.csv:2 no plain number
