@@ -70,6 +70,11 @@ class Dependencies:
         """Of only the rows in which these columns are not NULL."""
         return replace(self, not_null=self.not_null | present)
 
+    def unguarded(self) -> list[Dependency]:
+        """The rules, without the guards that every row meets."""
+        present = self.present()
+        return [r._replace(guard=r.guard - present) if r.guard else r for r in self.rules]
+
     def closure(self, given: Iterable[Column], assumed: Set[Column] = NONE) -> set[Column]:
         """All that these columns settle, among the rows where the assumed ones are not NULL."""
         rules = self._strict if assumed <= self._present else self._holding(self.present(assumed))

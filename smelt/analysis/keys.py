@@ -212,7 +212,7 @@ def _optional(rows: Dependencies, side: Relation, marker: Column) -> Dependencie
     """One side's dependencies once rows of NULLs may stand in for its own."""
     own, present = side.columns, rows.present()
     rules = (
-        *(_where_matched(rule, own, marker, NONE) for rule in rows.rules),
+        *(_where_matched(rule, own, marker, NONE) for rule in rows.unguarded()),
         *(_settles([column], [marker]) for column in present & own),
         Dependency(NONE, marker.reads, guard=marker.reads),
         _settles(rows.identity, [marker]),

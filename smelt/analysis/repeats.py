@@ -216,8 +216,14 @@ class Repeats:
             summed_twice = not rows.is_key([*first.shared, *groups], first.row.reads)
             inflated = (counted[0],) if own and summed_twice and read == {first.origin} else ()
         # An aggregate of an input that arrives once is right, whatever else the join repeats.
-        if any(one.origin in read and not one.multipliers for one in counted):
-            counted = [one for one in counted if one.origin in read]
+        scans = {self._lineage.inputs[c].scan for c in self._lineage.values(*call.args)}
+        own_rows, others = [], []
+        for route, one in zip(self._routes[over], counted, strict=True):
+            if one.origin not in read:
+                others.append(one)
+            elif not isinstance(maker := self._makers[route.row], Scan) or maker in scans:
+                own_rows.append(one)
+        counted = own_rows + (others if all(one.multipliers for one in own_rows) else [])
         below = self._tallies.get(call.column, _NO_TALLY)
         self._tallies[call.column] = _combined([Tally(_merged(counted), inflated), below])
 

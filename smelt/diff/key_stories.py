@@ -42,8 +42,9 @@ def row_key(changes: Changes) -> Iterator[Told]:
         return
     fan_outs = changes.claim("fan_out_join")
     claimed = _claim_key_changes(changes) + fan_outs
-    main = min(claimed, key=lambda delta: delta.severity.rank)
-    if not isinstance(main.about, KeyShift):
+    of_keys = [delta for delta in claimed if isinstance(delta.about, KeyShift)]
+    main = min(of_keys + fan_outs, key=lambda delta: delta.severity.rank)
+    if main not in of_keys:
         origins = listed(delta.subject for delta in fan_outs)
         detail = f"Each row of {origins} now counts at most once."
         yield Told("row_key", claimed, origins, "Rows no longer repeat", detail)

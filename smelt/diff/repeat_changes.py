@@ -43,6 +43,8 @@ def _fan_outs(
     found: dict[str, FanOut] = {}
     for origin, cause in _regressions(old.facts.occurrences, new.facts.occurrences):
         found.setdefault(origin, FanOut(cause)).in_output = True
+    if turned := _turned_around(old, new, {before.name: after.name for before, after in pairs}):
+        found.setdefault(turned.origin, FanOut(turned.multipliers[-1])).in_output = True
     for before, after in pairs:
         for origin, cause in _regressions(before.tally.counted, after.tally.counted):
             found.setdefault(origin, FanOut(cause)).totals.append(after.name)
@@ -51,6 +53,16 @@ def _fan_outs(
     ):
         found.setdefault(origin, FanOut(cause)).in_filter = True
     return found
+
+
+def _turned_around(old: Profile, new: Profile, names: dict[str, str]) -> Occurrence | None:
+    """In a self-join the two routes can swap roles, which leaves their counts as they were."""
+    for before, after in zip(old.facts.occurrences[:1], new.facts.occurrences, strict=False):
+        if before.origin == after.origin and after.multipliers and not before.multipliers:
+            keys = [key for key in old.facts.keys if names.keys() >= set(key)]
+            if any(not new.facts.is_key(tuple(map(names.__getitem__, key))) for key in keys):
+                return after
+    return None
 
 
 def _add_new_sums(
