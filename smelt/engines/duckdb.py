@@ -1,0 +1,169 @@
+"""A DuckDB file, with one cursor for each thread."""
+
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import chdir, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from smelt.analysis.binder import SESSION
+from smelt.analysis.query import quoted
+from smelt.diagnostics import Diagnostic
+from smelt.engines.engine import EngineError, Stored
+from smelt.project.targets import Target
+
+_RELATIONS = """
+SELECT table_oid, 'table', database_name, schema_name, table_name, comment
+FROM duckdb_tables() WHERE NOT temporary
+UNION ALL
+SELECT view_oid, 'view', database_name, schema_name, view_name, comment
+FROM duckdb_views() WHERE NOT temporary AND NOT internal"""
+_COLUMNS = """
+SELECT table_oid, column_name, data_type
+FROM duckdb_columns() WHERE NOT internal ORDER BY column_index"""
+
+
+@contextmanager
+def open_duckdb(
+    project_dir: Path, target: Target, read_only: bool, trace: Callable[[str], None] | None
+) -> Iterator["DuckDB"]:
+    file = project_dir.absolute() / Path(target.database or "").expanduser()
+    # DuckDB looks for a relative path in the working directory before any search path.
+    with chdir(project_dir), closing(_open(file, read_only)) as connection:
+        _configure(connection, target)
+        with closing(DuckDB(connection, _catalog_name(connection, target), trace)) as engine:
+            yield engine
+
+
+class DuckDB:
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        catalog_name: str,
+        trace: Callable[[str], None] | None,
+    ) -> None:
+        self._connection = connection
+        self._catalog_name = catalog_name
+        self._trace = trace
+        self._sessions: dict[int, _Session] = {}
+        self._interrupted = threading.Event()
+
+    def session(self) -> "_Session":
+        thread = threading.get_ident()
+        if thread not in self._sessions:
+            cursor = self._connection.cursor()
+            cursor.execute(f"USE {quoted(self._catalog_name)}.main")
+            self._sessions[thread] = _Session(cursor, self._trace, self._interrupted)
+        return self._sessions[thread]
+
+    def interrupt(self) -> None:
+        self._interrupted.set()
+        for session in list(self._sessions.values()):
+            session.cursor.interrupt()
+
+    def create_schema(self, name: str) -> None:
+        self.session().execute(f"CREATE SCHEMA IF NOT EXISTS {quoted(name)}")
+
+    def catalog(self) -> dict[tuple[str, ...], Stored]:
+        session = self.session()
+        columns: dict[int, dict[str, str]] = {}
+        for relation, name, type_ in session.rows(_COLUMNS):
+            columns.setdefault(relation, {})[name] = type_
+        found: dict[tuple[str, ...], Stored] = {}
+        for relation, kind, *path, comment in session.rows(_RELATIONS):
+            key = tuple(part.lower() for part in path)
+            found[key] = Stored(kind, comment, columns.get(relation, {}))
+            if path[0] == self._catalog_name:
+                found[key[1:]] = found[key]
+        return found
+
+    def close(self) -> None:
+        for session in self._sessions.values():
+            session.cursor.close()
+
+
+class _Session:
+    def __init__(
+        self,
+        cursor: duckdb.DuckDBPyConnection,
+        trace: Callable[[str], None] | None,
+        interrupted: threading.Event,
+    ) -> None:
+        self.cursor = cursor
+        self._trace = trace
+        self._interrupted = interrupted
+
+    def execute(self, sql: str) -> int:
+        rows = self.rows(sql)
+        return int(rows[0][0]) if rows and self.cursor.description[0][0] == "Count" else 0
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        if self._interrupted.is_set():
+            raise EngineError(Diagnostic("Interrupted", "the run was interrupted"))
+        if self._trace:
+            self._trace(sql)
+        try:
+            return self.cursor.execute(sql).fetchall()
+        except duckdb.Error as error:
+            raise EngineError(Diagnostic("EngineError", _headline(error))) from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.rows("BEGIN")
+        try:
+            yield
+            self.rows("COMMIT")
+        except BaseException:
+            with suppress(duckdb.Error):  # A failed commit has rolled back already.
+                self.cursor.rollback()
+            raise
+
+
+def _open(file: Path, read_only: bool) -> duckdb.DuckDBPyConnection:
+    try:
+        if read_only and not file.exists():
+            return duckdb.connect()  # Nothing is built yet, and looking must create nothing.
+        file.parent.mkdir(parents=True, exist_ok=True)
+        return duckdb.connect(file, read_only, {"python_enable_replacements": False})
+    except (duckdb.Error, OSError) as error:
+        if "Could not set lock" in str(error):
+            holder = re.search(r"\(PID (\d+)\)", str(error))
+            process = f"process {holder[1]}" if holder else "another process"
+            message = f"{file.name} is open in {process}, and DuckDB allows one writer"
+            problem = Diagnostic("DatabaseLocked", message, remedy="close it there, then retry")
+        else:
+            message = f"cannot open {file.name}: {_headline(error)}"
+            problem = Diagnostic("CannotConnect", message, remedy="check the target's database:")
+        raise EngineError(problem) from error
+
+
+def _configure(connection: duckdb.DuckDBPyConnection, target: Target) -> None:
+    for name, value in target.settings.items():
+        try:
+            connection.execute(f"SET GLOBAL {quoted(name)} = ?", [value])
+        except duckdb.Error as error:
+            # The value may be a secret, and DuckDB's message may repeat it.
+            unknown = isinstance(error, duckdb.CatalogException)
+            message = f"DuckDB {'has no' if unknown else 'refuses the value of the'} setting {name}"
+            remedy = "correct it under the target's settings:"
+            raise EngineError(Diagnostic("InvalidSetting", message, remedy=remedy)) from None
+    connection.execute(f"{SESSION}; SET enable_progress_bar = false")
+
+
+def _catalog_name(connection: duckdb.DuckDBPyConnection, target: Target) -> str:
+    """DuckDB names the catalog after the file, and a schema of that name would be ambiguous."""
+    listed = "SELECT database_name, schema_name FROM duckdb_schemas()"
+    schemas = connection.execute(f"{listed} WHERE database_name = current_database()").fetchall()
+    name: str = schemas[0][0]
+    if name.lower() not in {target.schema_.lower(), *(schema.lower() for _, schema in schemas)}:
+        return name
+    alias = f"{name} database"
+    connection.execute(f"ALTER DATABASE {quoted(name)} SET ALIAS TO {quoted(alias)}")
+    return alias
+
+
+def _headline(error: Exception) -> str:
+    return str(error).partition("\n")[0]
