@@ -26,7 +26,9 @@ class Diagnostic:
     def __str__(self) -> str:
         place = f" {self.location}" if self.location else ""
         remedy = f"; {self.remedy}" if self.remedy else ""
-        return f"{self.severity}[{self.code}]{place}: {self.message}{remedy}"
+        text = f"{self.severity}[{self.code}]{place}: {self.message}{remedy}"
+        # Project text must not start a line of its own, move the cursor or command a CI runner.
+        return "".join(c if c.isprintable() else " " for c in text).replace("##[", "# #[")
 
 
 class SmeltError(Exception):

@@ -1,10 +1,10 @@
 """DuckDB's verdict on a query: whether it is valid, and its columns' names and types.
 
-Queries are bound against empty tables, in a database that can reach no file or network.
+Queries are bound against stand-ins for their inputs, in a database that can reach no file or network.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -49,22 +49,22 @@ def sandbox() -> duckdb.DuckDBPyConnection:
             "memory_limit": "512MB",
         }
     )
-    connection.execute(f"{SESSION}; SET lock_configuration = true")
+    connection.execute(f"{SESSION}; PRAGMA disable_optimizer; SET lock_configuration = true")
     return connection
 
 
 class Binder:
-    def __init__(self) -> None:
-        self._tables: dict[tuple[tuple[str, str], ...], str] = {}
+    def __init__(self, open_database: Callable[[], duckdb.DuckDBPyConnection] = sandbox) -> None:
+        self._open_database = open_database
         self._bound: dict[str, Binding] = {}
 
     @cached_property
     def _database(self) -> duckdb.DuckDBPyConnection:
-        return sandbox()
+        return self._open_database()
 
     def bind(self, query: Query, inputs: Mapping[str, Facts]) -> Binding:
         """`inputs` is by address, as the query writes it. Raises SmeltError for invalid SQL."""
-        sql = query.with_inputs(lambda reference: self._table(inputs[reference.address]))
+        sql = query.with_inputs(lambda reference: _stand_in(inputs[reference.address]))
         if sql not in self._bound:  # The other version of a project often asks the same.
             self._bound[sql] = self._bind(sql, query, inputs)
         return self._bound[sql]
@@ -73,9 +73,11 @@ class Binder:
         stubs: list[str] = []
         try:
             self._require_one_query(query, sql)
+            if self._pivots_on_data(sql):
+                return Binding(None, "the columns of a PIVOT without IN depend on the data")
             while True:
                 try:
-                    return self._describe(sql, stubs)
+                    return self._describe(sql, inputs, stubs)
                 except duckdb.CatalogException as error:
                     if not self._stub_function(str(error), query, stubs):
                         raise
@@ -96,9 +98,14 @@ class Binder:
             message = "a model must be a single query"
             raise SmeltError(Diagnostic("NotAQuery", message, query.first_line, remedy))
 
-    def _describe(self, sql: str, stubs: list[str]) -> Binding:
+    def _pivots_on_data(self, sql: str) -> bool:
+        if "pivot" not in sql.lower():
+            return False
+        return self._database.extract_statements(sql)[0].type == duckdb.StatementType.MULTI
+
+    def _describe(self, sql: str, inputs: Mapping[str, Facts], stubs: list[str]) -> Binding:
         described = self._database.execute(f"DESCRIBE {sql}").fetchall()
-        untyped = UNKNOWN_TYPE if stubs else "INTEGER"
+        untyped = UNKNOWN_TYPE if stubs or _has_unknown_types(inputs) else "INTEGER"
         columns = [(name, untyped if type_ == '"NULL"' else type_) for name, type_, *_ in described]
         gap = f"DuckDB has no function {', '.join(stubs)}" if stubs else ""
         return Binding(columns, gap, frozenset(stubs))
@@ -119,22 +126,14 @@ class Binder:
             stubs.append(name)
         return bool(overloads)
 
-    def _table(self, facts: Facts) -> str:
-        """An empty relation with these columns, shared by all inputs that have the same."""
-        shape = tuple((column.name, column.type) for column in facts.columns)
-        if shape not in self._tables:
-            table = f'"input {len(self._tables)}"'
-            if any(type_ == UNKNOWN_TYPE for _, type_ in shape):
-                nulls = (
-                    f"NULL{'' if type_ == UNKNOWN_TYPE else f'::{type_}'} AS {quoted(name)}"
-                    for name, type_ in shape
-                )
-                self._database.execute(f"CREATE VIEW {table} AS SELECT {', '.join(nulls)} LIMIT 0")
-            else:
-                columns = ", ".join(f"{quoted(name)} {type_}" for name, type_ in shape)
-                self._database.execute(f"CREATE TABLE {table} ({columns})")
-            self._tables[shape] = table
-        return self._tables[shape]
+
+def _stand_in(facts: Facts) -> str:
+    """A relation with these columns. A bare NULL passes for any type."""
+    nulls = (
+        f"NULL{'' if c.type == UNKNOWN_TYPE else f'::{c.type}'} AS {quoted(c.name)}"
+        for c in facts.columns
+    )
+    return f"(SELECT {', '.join(nulls)})"
 
 
 def _verdict(
@@ -156,12 +155,16 @@ def _verdict(
         return Binding(None, f"DuckDB has no function {match[1]}")
     elif isinstance(error, duckdb.ParserException):
         code, message, remedy = "SqlSyntaxError", _headline(text), "correct the SQL at this line"
-    elif stubs or any(c.type == UNKNOWN_TYPE for f in inputs.values() for c in f.columns):
+    elif stubs or _has_unknown_types(inputs):
         return Binding(None, "it rests on a function that DuckDB does not have")
     else:
         code, message, remedy = "InvalidSql", _headline(text), "correct the SQL at this line"
     word = match[1] if match else ""
     raise SmeltError(Diagnostic(code, message, _locate(text, word, query), remedy))
+
+
+def _has_unknown_types(inputs: Mapping[str, Facts]) -> bool:
+    return any(c.type == UNKNOWN_TYPE for facts in inputs.values() for c in facts.columns)
 
 
 def _headline(text: str) -> str:

@@ -66,9 +66,12 @@ class Dependencies:
             known = known.union(*(p.implied for p in self.presences if known & p.witnesses))
         return known
 
-    def assuming(self, present: frozenset[Column]) -> "Dependencies":
+    def assuming(self, present: Set[Column]) -> "Dependencies":
         """Of only the rows in which these columns are not NULL."""
-        return replace(self, not_null=self.not_null | present)
+        assumed = frozenset(present)
+        if assumed not in self._narrowed:
+            self._narrowed[assumed] = replace(self, not_null=self.not_null | assumed)
+        return self._narrowed[assumed]
 
     def unguarded(self) -> list[Dependency]:
         """The rules, without the guards that every row meets."""
@@ -77,18 +80,16 @@ class Dependencies:
 
     def closure(self, given: Iterable[Column], assumed: Set[Column] = NONE) -> set[Column]:
         """All that these columns settle, among the rows where the assumed ones are not NULL."""
-        rules = self._strict if assumed <= self._present else self._holding(self.present(assumed))
-        known = set(given)
-        while True:
-            waiting = []
-            for rule in rules:
-                if rule[0] <= known:
-                    known |= rule[1]
-                else:
-                    waiting.append(rule)
-            if len(waiting) == len(rules):
-                return known
-            rules = waiting
+        strict = self if assumed <= self._present else self.assuming(assumed)
+        constants, rules_reading = strict._index
+        known = constants.union(given)
+        pending = list(known)
+        for column in pending:
+            for needed, follows, _, _ in rules_reading.get(column, ()):
+                if not follows <= known and needed <= known:
+                    pending += follows - known
+                    known |= follows
+        return known
 
     def is_key(self, columns: Iterable[Column], assumed: Set[Column] = NONE) -> bool:
         return self.closure(columns, assumed).issuperset(self.identity)
@@ -113,10 +114,13 @@ class Dependencies:
 
     def least(self, among: Sequence[Column], goal: Set[Column]) -> tuple[Column, ...] | None:
         """A minimal subset that settles the goal, favouring earlier columns."""
-        kept = [column for column in among if column in self._determinants or column in goal]
+        _, rules_reading = self._index
+        kept = [column for column in among if column in rules_reading or column in goal]
         if not goal <= self.closure(kept):
             return None
         for column in reversed(kept.copy()):
+            if len(kept) == 1 and not goal <= self._constants:
+                break
             fewer = [other for other in kept if other is not column]
             if goal <= self.closure(fewer):
                 kept = fewer
@@ -127,12 +131,22 @@ class Dependencies:
         return self.present()
 
     @cached_property
-    def _strict(self) -> list[Dependency]:
-        return self._holding(self._present)
+    def _constants(self) -> set[Column]:
+        return self.closure(())
 
     @cached_property
-    def _determinants(self) -> frozenset[Column]:
-        return NONE.union(*(rule.given for rule in self._strict))
+    def _narrowed(self) -> dict[frozenset[Column], "Dependencies"]:
+        return {}
 
-    def _holding(self, present: frozenset[Column]) -> list[Dependency]:
-        return [rule for rule in self.rules if rule.guard <= present]
+    @cached_property
+    def _index(self) -> tuple[set[Column], dict[Column, list[Dependency]]]:
+        """The constant columns, and the strict rules under each column that they are given."""
+        constants: set[Column] = set()
+        rules_reading: dict[Column, list[Dependency]] = {}
+        for rule in self.rules:
+            if rule.guard <= self._present:
+                if not rule.given:
+                    constants |= rule.follows
+                for column in rule.given:
+                    rules_reading.setdefault(column, []).append(rule)
+        return constants, rules_reading

@@ -35,13 +35,14 @@ class Determinism:
         self.rows = self._visit(query.relation, reads_of(*(o.column for o in query.outputs)))
 
     def of(self, *values: Scalar) -> Volatility:
-        read = (self._columns[c] for c in reads_of(*values) if c in self._columns)
-        calls = (call for value in values for call in calls_in(value))
-        called = (of_call(c.name, c.location, self._unknown) for c in calls if self._varies(c.name))
-        return reduce(or_, (*read, *called), CLEAN)
-
-    def _varies(self, function: str) -> bool:
-        return function in _VARYING or function in self._unknown
+        volatility = CLEAN
+        for value in values:
+            for column in value.reads & self._columns.keys():
+                volatility |= self._columns[column]
+            for call in calls_in(value):
+                if call.name in _VARYING or call.name in self._unknown:
+                    volatility |= of_call(call.name, call.location, self._unknown)
+        return volatility
 
     def _visit(self, node: Relation, used: frozenset[Column]) -> Volatility:
         """The volatility of an operator's rows. `used` is all that is read above it."""

@@ -20,8 +20,8 @@ class ExportedDependencies:
 
     def lax_keys(self) -> Iterator[tuple[str, ...]]:
         rows = self._rows
-        if any(rule.guard for rule in rows.rules):
-            nullable = frozenset(self._columns) - rows.present()
+        nullable = frozenset(self._columns) - rows.present()
+        if nullable and any(rule.guard for rule in rows.rules):
             for key in sorted(rows.assuming(nullable).keys(self._columns), key=self._rank):
                 if not rows.is_key(key) and rows.is_key(key, frozenset(key)):
                     yield self._named(key)

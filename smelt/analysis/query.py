@@ -112,7 +112,8 @@ class Query:
 
     def _find_references(self) -> Iterator[Reference]:
         tokens = self.tokens
-        for first in [i for i, token in enumerate(tokens) if token.text.lower() == "smelt"]:
+        dots = [i for i, token in enumerate(tokens) if token.token_type is TokenType.DOT]
+        for first in (dot - 1 for dot in dots if dot and tokens[dot - 1].text.lower() == "smelt"):
             last = first
             while last + 2 < len(tokens) and tokens[last + 1].token_type == TokenType.DOT:
                 last += 2
@@ -134,7 +135,7 @@ class Query:
         return self.text[token.start : token.end + 1].upper().split()[0]
 
     def _refuse_deep_nesting(self) -> None:
-        if len(self.tokens) <= MOST_NESTING:
+        if sum(map(self.text.lower().count, ("(", "[", "{", "case"))) <= MOST_NESTING:
             return
         depth = 0
         for token in self.tokens:

@@ -6,6 +6,7 @@ name the joins that multiply it.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from smelt.analysis import functions
@@ -130,16 +131,22 @@ class Repeats:
     def _at(self, node: Relation) -> list[Occurrence]:
         """How each route stands in this operator's rows."""
         if node not in self._observed:
-            rows = self._keys[node]
+            multipliers = cache(partial(self._multipliers, self._keys[node]))
             self._observed[node] = [
-                Occurrence(route.origin, self._multipliers(route, rows), paths=route.paths)
-                for route in self._routes[node]
+                Occurrence(origin, multipliers(row, shared, earlier), paths=paths)
+                for origin, row, shared, earlier, paths in self._routes[node]
             ]
         return self._observed[node]
 
-    def _multipliers(self, route: _Route, rows: Dependencies) -> tuple[Multiplier, ...]:
-        assumed = route.row.reads
-        known = rows.closure(route.shared, assumed)
+    def _multipliers(
+        self,
+        rows: Dependencies,
+        entry: Column,
+        shared: frozenset[Column],
+        earlier: tuple[Multiplier, ...],
+    ) -> tuple[Multiplier, ...]:
+        assumed = entry.reads
+        known = rows.closure(shared, assumed)
         culprits = [row for row in rows.identity if row not in known]
         for row in reversed(culprits.copy()) if len(culprits) > 1 else ():
             others = [other for other in culprits if other is not row]
@@ -147,9 +154,8 @@ class Repeats:
                 culprits = others
         found: list[Multiplier] = []
         for row in culprits:
-            inherited = route.earlier if row is route.row else ()
-            if inherited:
-                found += inherited
+            if row is entry and earlier:
+                found += earlier
             else:
                 matched = rows.closure([*known], assumed | row.reads)
                 found.append(self._multiplier(row, matched))

@@ -74,6 +74,8 @@ ONE = Constant(Decimal(1), "integer")
 
 
 def reads_of(*scalars: Scalar) -> frozenset[Column]:
+    if len(scalars) == 1:
+        return scalars[0].reads
     return _NOTHING.union(*[scalar.reads for scalar in scalars])
 
 

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so `--help` stays instant."""
 
+import atexit
 import gc
 import sys
 
@@ -36,4 +37,5 @@ def cli() -> None:
 def main() -> None:
     # A command builds many long-lived trees and little garbage, so collecting often only costs.
     gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)  # Nor need the last collection free what the exit will.
     cli(prog_name="smelt")

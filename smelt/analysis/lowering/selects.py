@@ -290,7 +290,11 @@ class _Select:
             assert call.column.formula is not None
             edges = [(e.side, e.offset) for e in (frame.start, frame.end)] if frame else []
             shape = Constant(str((frame and frame.kind, edges, [k[1:] for k in order])), None)
-            over = Call("partition", partition), Call("order", tuple(k.column for k in order)), shape
+            over = (
+                Call("partition", partition),
+                Call("order", tuple(k.column for k in order)),
+                shape,
+            )
             call.column.formula = Call("over", (self._prepare(call.column.formula), *over))
             call = call._replace(args=tuple(map(self._prepare, call.args)))
             calls.append(WindowCall(call, partition, order, frame, self._locate(node)))
