@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,8 +23,10 @@ _DEFAULT_BASELINE = "\0"
 @click.argument("name", required=False)
 @options.project_dir
 @options.select
+@click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
+@click.option("--target", metavar="NAME", help="Plan for what this target's engine can do.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--period", metavar="START..END", help="Resolve read windows for this run window.")
+@click.option("--period", metavar="START..END", help="Resolve read windows for this output range.")
 @click.option(
     "--diff",
     "ref",
@@ -43,6 +46,8 @@ def explain(
     name: str | None,
     project_dir: Path,
     select: tuple[str, ...],
+    scope: str | None,
+    target: str | None,
     as_json: bool,
     period: str | None,
     ref: str | None,
@@ -52,16 +57,24 @@ def explain(
 ) -> None:
     """Show what the project or one model guarantees, or what a change shifts. Works offline."""
     if ref is not None:
-        _refuse("cannot be used with --diff", {"NAME": name, "--period": period})
+        others = {"NAME": name, "--period": period, "--scope": scope, "--target": target}
+        _refuse("cannot be used with --diff", others)
         _refuse("cannot be used with --json", {"--markdown": markdown and as_json})
         layout = "json" if as_json else "markdown" if markdown else "text"
         given = None if ref == _DEFAULT_BASELINE else ref
         _explain_diff(project_dir, given, select, layout, fail_on, accept)
         return
     _refuse("needs --diff", {"--markdown": markdown, "--fail-on": fail_on, "--accept": accept})
+    from smelt.cli.explain_plan import explain_plan
+    from smelt.planning.window import parse_period
+
+    window = None if period is None else parse_period(period)
+    explain_plan(
+        project_dir, name, select, scope=scope, target=target, period=window, as_json=as_json
+    )
 
 
-def _refuse(why: str, given: dict[str, object]) -> None:
+def _refuse(why: str, given: Mapping[str, object]) -> None:
     for option in filter(given.get, given):
         raise click.UsageError(f"{option} {why}")
 

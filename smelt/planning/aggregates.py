@@ -6,6 +6,7 @@ stored and incoming values, and `{old_n}` is another part's. A missing value nev
 
 from typing import NamedTuple
 
+from smelt.analysis.grouping import Grouping
 from smelt.analysis.relations import Aggregation
 
 
@@ -114,6 +115,12 @@ def family_of(call: Aggregation) -> Family | None:
         return None
     numeric = all(arg.family not in ("date", "timestamp", "interval", "other") for arg in call.args)
     return family if numeric or family.name != "decomposed" else None
+
+
+def discriminants_of(grouping: Grouping | None) -> dict[str, dict[str, bool | str]]:
+    """The algebra of each column that is one aggregate and nothing more."""
+    measures = grouping.measures if grouping else ()
+    return {m.name: discriminants(m.aggregations[0]) for m in measures if m.direct}
 
 
 def discriminants(call: Aggregation) -> dict[str, bool | str]:

@@ -1,5 +1,6 @@
 """Each clocked input's read window, as reports state it."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from smelt.analysis.facts import Clock, Reach
@@ -52,7 +53,7 @@ def retention_of(read: Input, bound: Bound) -> Retention | None:
     return Retention(read.name, "within" if required <= retained else "exceeds", retained, required)
 
 
-def batch_safety(bounds: list[Bound]) -> str:
+def batch_safety(bounds: Collection[Bound]) -> str:
     """How a long window is cut into statements."""
     if any(bound.kind != "bounded" for bound in bounds):
         return "per_partition_only"
@@ -60,6 +61,17 @@ def batch_safety(bounds: list[Bound]) -> str:
     if not context:
         return "fully_batch_safe"
     return f"bounded_safe(chunk={min(max(3 * context, 7), 90)}d,context={context}d)"
+
+
+def bound_in_words(bound: Bound | None) -> str:
+    """What a run reads. An input with no clock has no bound, and is read whole."""
+    if bound is None or bound.kind == "unbounded":
+        return "all history"
+    if bound.kind == "not_derivable":
+        return "a range that cannot be derived"
+    sides = {"before": bound.before, "after": bound.after}
+    around = [f"{in_words(length)} {side}" for side, length in sides.items() if length]
+    return f"its window plus {' and '.join(around)}" if around else "only its window"
 
 
 def microseconds(length: timedelta) -> int:

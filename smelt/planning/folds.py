@@ -99,10 +99,16 @@ def states_of(grouping: Grouping) -> list[State]:
     return list(states.values())
 
 
+def hidden_states(profile: Profile) -> list[State]:
+    """Those that hold more than the value that a column presents."""
+    states = _folded_states(profile)
+    return [state for state in states if not state.direct or len(state.columns) > 1]
+
+
 def postures_of(profile: Profile) -> Postures:
     """What a keyed model's columns allow of a run."""
     windowed = any(read.clock for read in profile.inputs.values())
-    states = states_of(profile.grouping) if profile.folds and profile.grouping else []
+    states = _folded_states(profile)
     unsafe = next((state for state in states if not state.family.rerun_safe), None)
     ordered = next((state for state in states if not state.family.any_order), None)
     recomputed = "" if states else "the affected groups are recomputed from their input"
@@ -119,6 +125,10 @@ def postures_of(profile: Profile) -> Postures:
             "a window whose input changed since merging must not be re-merged, for every family",
         ),
     )
+
+
+def _folded_states(profile: Profile) -> list[State]:
+    return states_of(profile.grouping) if profile.folds and profile.grouping else []
 
 
 def _folds_through(state: State) -> str:

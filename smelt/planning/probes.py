@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from smelt.analysis.lookups import Lookup
+from smelt.planning.locality import key_locality
 from smelt.planning.profile import Probe, Profile, Technique
-from smelt.planning.refusals import locality_route
 
 
 def find_probes(profile: Profile, lookups: tuple[Lookup, ...]) -> tuple[Probe, ...]:
@@ -52,6 +52,7 @@ def _of_sources(profile: Profile) -> Iterator[Probe]:
         return
     merges_by_key = any(cell.technique is Technique.COLUMN_SCOPED_MERGE for cell in profile.cells)
     keyed = profile.model.settings.grain == "key"
+    locality = key_locality(profile)
     inherits_key = not profile.grouping and (merges_by_key or keyed)
     for name, read in profile.inputs.items():
         if read.mutation == "append_only":
@@ -61,6 +62,6 @@ def _of_sources(profile: Profile) -> Iterator[Probe]:
         if read.unique_key and (looked_up or inherits_key):
             at = profile.read_at(name)
             yield Probe("unique_key:", "SourceUniqueKeyViolated", name, read.unique_key, None, at)
-        if read.key_recurrence and keyed and locality_route(profile) == "recurrence-bounded":
+        if read.key_recurrence and locality and locality.route == "recurrence-bounded":
             code, at = "KeyedRecurrenceBoundViolated", profile.read_at(name)
             yield Probe("key_recurrence", code, name, read.key_recurrence.key, None, at)

@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from smelt.analysis.facts import Clock, ColumnFacts, Facts, Level, Reach, Volatility
+from smelt.analysis.functions import family_of_type
 from smelt.analysis.grouping import Grouping
 from smelt.analysis.lookups import Lookup
 from smelt.diagnostics import Diagnostic, Location
@@ -43,10 +44,15 @@ class Trigger(NamedTuple):
     input: str = ""
     columns: tuple[str, ...] = ()
 
+    @property
+    def source(self) -> str:
+        """The input, as reports name it."""
+        return short_name(self.input)
+
     def __str__(self) -> str:
         if self.columns:
             return f"{self.kind} {{ columns: [{quoted_list(self.columns)}] }}"
-        return f'{self.kind} {{ source: "{short_name(self.input)}" }}' if self.input else self.kind
+        return f'{self.kind} {{ source: "{self.source}" }}' if self.input else self.kind
 
 
 BACKFILL = Trigger("Backfill")
@@ -80,6 +86,16 @@ class Cell:
     @property
     def group(self) -> str:
         return "{" + (", ".join(self.columns) or "*") + "}"
+
+    @property
+    def catches_up(self) -> bool:
+        """Whether its columns have processed no history yet."""
+        return self.trigger.kind == "ColumnAdded"
+
+    @property
+    def write_variant(self) -> str:
+        """Empty unless the cell merges."""
+        return self.variant_reason and ("suppressed" if self.suppressed else "unconditional")
 
     def __str__(self) -> str:
         return f"{self.group}@{self.trigger}"
@@ -187,6 +203,17 @@ class Profile:
     def folds(self) -> bool:
         return any(cell.technique is Technique.KEYED_FOLD for cell in self.cells)
 
+    @property
+    def integer_axis(self) -> bool:
+        return self.clock is not None and holds(self.facts, self.clock.column, "integer")
+
+    @property
+    def fans_out(self) -> bool:
+        """Whether a join can repeat rows of the first input, in the output or in an aggregate."""
+        facts = self.facts
+        routes = [*facts.occurrences[:1], *(one for c in facts.columns for one in c.tally.inflated)]
+        return any(cause.kind == "join" for one in routes for cause in one.multipliers)
+
     def volatility(self, column: ColumnFacts) -> Volatility:
         """Where the rows themselves can vary, so can every column."""
         return column.volatility | self.facts.row_volatility
@@ -201,8 +228,17 @@ class Profile:
         settled = volatility.level is Level.CLEAN and not volatility.unknown_function
         return settled and not self.is_plausible(column)
 
+    def comparability(self, column: ColumnFacts) -> str:
+        return "Comparable" if self.is_comparable(column) else "Incomparable"
+
     def read_at(self, input_name: str) -> Location | None:
         return next((at for name, at in self.facts.read_at if name == input_name), None)
+
+
+def holds(facts: Facts, name: str, family: str) -> bool:
+    """Whether a column's type is of this family."""
+    column = facts.column(name)
+    return column is not None and family_of_type(column.type) == family
 
 
 def quoted_list(names: Iterable[str]) -> str:

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from smelt.analysis.facts import Clock, Determination, Facts
-from smelt.analysis.functions import family_of_type
 from smelt.analysis.stored import as_stored
 from smelt.analysis.timeline import DAYS
 from smelt.planning.inputs import Input, Published
-from smelt.planning.profile import BACKFILL, Profile
+from smelt.planning.profile import BACKFILL, Profile, holds
 
 
 def publish_model(profile: Profile) -> Published:
@@ -15,13 +14,13 @@ def publish_model(profile: Profile) -> Published:
     if profile.model.settings.materialization in ("view", "ephemeral"):
         return Published(facts, tuple(profile.inputs.values()))
     clock = profile.clock or _inherited_clock(profile)
-    clock = clock and clock._replace(event_column=_event_column(profile, clock))
-    partition = clock and facts.column(clock.column)
+    if clock:
+        clock = clock._replace(event_column=_event_column(profile, clock))
     itself = Input(
         profile.name,
         "model",
         clock,
-        integer_axis=bool(partition and family_of_type(partition.type) == "integer"),
+        integer_axis=clock is not None and holds(facts, clock.column, "integer"),
         changes_anywhere=_changes_anywhere(profile, clock),
         locate=profile.model.locate,
     )
@@ -51,7 +50,7 @@ def _inherited_clock(profile: Profile) -> Clock | None:
             if clock and reach.spans and not any(span.drifts for _, span in reach.spans):
                 followed = {column for column, _ in reach.spans}
                 if followed <= {clock.column, clock.event_column}:
-                    candidates.append((_is_timestamp(profile.facts, name), name))
+                    candidates.append((holds(profile.facts, name, "timestamp"), name))
     return Clock(min(candidates, key=lambda c: c[0])[1], DAYS) if candidates else None
 
 
@@ -66,7 +65,7 @@ def _event_column(profile: Profile, clock: Clock) -> str | None:
         for link in profile.facts.time_links
         if link.source == clock.column and link.span.closed and link.span.drifts
     )
-    return next((name for name in linked if _is_timestamp(profile.facts, name)), None)
+    return next((name for name in linked if holds(profile.facts, name, "timestamp")), None)
 
 
 def _changes_anywhere(profile: Profile, clock: Clock | None) -> bool:
@@ -79,8 +78,3 @@ def _changes_anywhere(profile: Profile, clock: Clock | None) -> bool:
         reach.obstacle or not (read := profile.inputs[reach.input]).clock or read.changes_anywhere
         for reach in reaches
     )
-
-
-def _is_timestamp(facts: Facts, name: str) -> bool:
-    column = facts.column(name)
-    return column is not None and family_of_type(column.type) == "timestamp"

@@ -6,6 +6,7 @@ from smelt.analysis.facts import Level
 from smelt.analysis.timeline import SECOND
 from smelt.diagnostics import Location
 from smelt.planning.bounds import in_words, microseconds
+from smelt.planning.locality import key_locality
 from smelt.planning.pins import pin_refusals
 from smelt.planning.profile import Profile, Refusal
 from smelt.project.names import short_name
@@ -81,7 +82,7 @@ def _volatility(profile: Profile) -> Iterator[Refusal]:
 def _locality(profile: Profile) -> Iterator[Refusal]:
     """A keyed model's partition column must stay put, or nearly, for each key."""
     clock, key = profile.clock, profile.key or ()
-    if profile.model.settings.grain == "key" and clock and not locality_route(profile):
+    if profile.model.settings.grain == "key" and clock and not key_locality(profile):
         why = (
             f"the partition column {clock.column} is not in the key ({', '.join(key)}), "
             "and nothing shows that a key's rows lie close in time"
@@ -89,22 +90,6 @@ def _locality(profile: Profile) -> Iterator[Refusal]:
         remedy = "add it to the key, declare key_recurrence on the source, or drop timeseries"
         at = profile.model.locate("timeseries")
         yield _simple("LocalityNotEstablished", "KeyedForbidsTimeseries", why, remedy, at)
-
-
-def locality_route(profile: Profile) -> str | None:
-    """How the rows of one key are known to lie close together in time."""
-    key = {name.lower() for name in profile.key or ()}
-    if not profile.clock:
-        return None
-    if profile.reach:
-        return "key-embedded"
-    for read in profile.inputs.values():
-        if read.clock and read.unique_key and {name.lower() for name in read.unique_key} <= key:
-            return "key-determined"
-        if read.key_recurrence and {name.lower() for name in read.key_recurrence.key} <= key:
-            return "recurrence-bounded"
-    declared = profile.model.settings.functional_dependencies
-    return "key-determined" if any({k.lower() for k in d.key} <= key for d in declared) else None
 
 
 def _scan_bounds(profile: Profile) -> Iterator[Refusal]:

@@ -1,0 +1,118 @@
+"""`smelt explain` without `--diff`: the project, or one thing in it, as it stands."""
+
+import json
+import sys
+from collections.abc import Sequence, Set
+from pathlib import Path
+
+import click
+
+from smelt.diagnostics import Diagnostic, SmeltError
+from smelt.diff.report import Json
+from smelt.planning.interfaces import Interface, interface_of
+from smelt.planning.window import Window
+from smelt.project import selectors
+from smelt.project.entries import Kind
+from smelt.project.graph import reach
+from smelt.project.loader import Project
+from smelt.project.tree import DirectoryTree
+from smelt.project.validation import suggest
+from smelt.render.escaping import plain
+from smelt.render.explain_entities import step_json, step_text, stored_json, stored_text
+from smelt.render.explain_json import model_json
+from smelt.render.explain_project import ProjectView
+from smelt.render.explain_text import model_text
+from smelt.workspace.order import depths
+from smelt.workspace.workspace import Workspace
+
+
+def explain_plan(
+    project_dir: Path,
+    name: str | None,
+    select: Sequence[str],
+    *,
+    scope: str | None,
+    target: str | None,
+    period: Window | None,
+    as_json: bool,
+) -> None:
+    project = Project(DirectoryTree(project_dir))
+    if target and target not in project.config.targets:
+        message, remedy = f'there is no target "{target}"', suggest(target, project.config.targets)
+        raise SmeltError(Diagnostic("UnknownTarget", message, project.locate("targets"), remedy))
+    workspace = Workspace(project, target)
+    if scope is None:
+        scope = selectors.scope_of(project, project_dir, Path.cwd())
+    if name:
+        name = selectors.resolve_name(project, name, scope)
+        _report_problems(workspace, {name})
+        _show(_entity(workspace, name, period, as_json))
+        return
+    selected = selectors.select(project, select, scope=scope)
+    _report_problems(workspace, selected if select else None)
+    depth = depths(_with_ancestors(project, selected), project.graph.references)
+    ordered = sorted(selected, key=lambda name: (depth[name], name))
+    view = ProjectView(workspace, ordered, target or project.config.review_target[0], period)
+    _show(view.json() if as_json else view.text())
+
+
+def _report_problems(workspace: Workspace, wanted: Set[str] | None) -> None:
+    """Of these entities and all above them, or else of the project. Any error stops the command."""
+    project = workspace.project
+    names = None if wanted is None else _with_ancestors(project, wanted)
+    found = project.diagnostics(names)
+    for name in project.entries if names is None else sorted(names):
+        derived = workspace[name]
+        found += derived.errors
+        if derived.profile and (wanted is None or name in wanted):
+            found += derived.profile.warnings
+    problems = sorted(dict.fromkeys(found), key=lambda problem: problem.location or ())
+    if any(problem.severity == "error" for problem in problems):
+        raise SmeltError(*problems)
+    for warning in problems:
+        click.echo(plain(str(warning)), err=True)
+
+
+def _with_ancestors(project: Project, names: Set[str]) -> set[str]:
+    return project.entries.keys() & {*names, *reach(names, project.graph.references)}
+
+
+def _entity(workspace: Workspace, name: str, period: Window | None, as_json: bool) -> Json:
+    project = workspace.project
+    match kind := project.entries[name].kind:
+        case Kind.MODEL:
+            return _model(workspace, name, period, as_json)
+        case Kind.STEP:
+            return (step_json if as_json else step_text)(project, name)
+        case Kind.SOURCE | Kind.SEED:
+            stored = project.source(name) if kind is Kind.SOURCE else project.seed(name)
+            return (stored_json if as_json else stored_text)(project, stored)
+    remedy = "name a model, a step, a source or a seed"
+    raise SmeltError(Diagnostic("UnknownName", f"{name} is a {kind}", remedy=remedy))
+
+
+def _model(workspace: Workspace, name: str, period: Window | None, as_json: bool) -> Json:
+    derived = workspace[name]
+    profile, notice = derived.profile, plain(f"{name} is not fully analysed: {derived.gap}")
+    if profile is None:
+        return {"model": name, "unanalysed": derived.gap} if as_json else notice
+    if derived.gap:
+        click.echo(notice, err=True)
+    edges = {read: _interface(workspace, read) for read in profile.inputs}
+    return (model_json if as_json else model_text)(profile, edges, period)
+
+
+def _interface(workspace: Workspace, name: str) -> Interface:
+    project = workspace.project
+    if profile := workspace[name].profile:
+        return interface_of(profile)
+    is_source = project.entries[name].kind is Kind.SOURCE
+    return interface_of(project.source(name) if is_source else project.seed(name))
+
+
+def _show(report: Json) -> None:
+    if isinstance(report, str):
+        click.echo(report)
+    else:
+        json.dump(report, sys.stdout, indent=2)  # In pieces, as a large project's is large.
+        click.echo()
