@@ -5,10 +5,11 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from smelt.diagnostics import Diagnostic, SmeltError
+from smelt.engines.duckdb import database_file, open_duckdb
 from smelt.engines.engine import Engine, EngineError, Session, Stored
 from smelt.project.targets import Target
 
-__all__ = ["Engine", "EngineError", "Session", "Stored", "connect"]
+__all__ = ["Engine", "EngineError", "Session", "Stored", "connect", "database_file"]
 
 
 def connect(
@@ -19,9 +20,11 @@ def connect(
     trace: Callable[[str], None] | None = None,
 ) -> AbstractContextManager[Engine]:
     """The target's warehouse, for the length of a `with`. `trace` sees every statement."""
-    if target.type == "duckdb":
-        from smelt.engines.duckdb import open_duckdb
+    require_supported(target)
+    return open_duckdb(project_dir, target, read_only, trace)
 
-        return open_duckdb(project_dir, target, read_only, trace)
-    message = f"smelt cannot run on a {target.type} target"
-    raise SmeltError(Diagnostic("UnsupportedTarget", message, remedy="choose a duckdb --target"))
+
+def require_supported(target: Target) -> None:
+    if target.type != "duckdb":
+        message, remedy = f"smelt cannot run on a {target.type} target", "choose a duckdb --target"
+        raise SmeltError(Diagnostic("UnsupportedTarget", message, remedy=remedy))

@@ -30,12 +30,16 @@ FROM duckdb_columns() WHERE NOT internal ORDER BY column_index"""
 def open_duckdb(
     project_dir: Path, target: Target, read_only: bool, trace: Callable[[str], None] | None
 ) -> Iterator["DuckDB"]:
-    file = project_dir.absolute() / Path(target.database or "").expanduser()
+    file = database_file(project_dir, target)
     # DuckDB looks for a relative path in the working directory before any search path.
     with chdir(project_dir), closing(_open(file, read_only)) as connection:
         _configure(connection, target)
         with closing(DuckDB(connection, _catalog_name(connection, target), trace)) as engine:
             yield engine
+
+
+def database_file(project_dir: Path, target: Target) -> Path:
+    return project_dir.absolute() / Path(target.database or "").expanduser()
 
 
 class DuckDB:
