@@ -1,6 +1,6 @@
 """DuckDB's verdict on a query: whether it is valid, and its columns' names and types.
 
-Queries are bound against stand-ins for their inputs, in a database that can reach no file or network.
+Each input is a stand-in with the right columns, in a database that can reach no file or network.
 """
 
 import re

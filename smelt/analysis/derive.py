@@ -1,10 +1,12 @@
 """Analyse one model: bind it, lower it, fold each property over its tree, and export the facts."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from smelt.analysis.additivity import derive_additivity
 from smelt.analysis.binder import Binding
+from smelt.analysis.definition import derive_definition, opaque_definition
 from smelt.analysis.determinism import Determinism
 from smelt.analysis.exports import ExportedDependencies
 from smelt.analysis.facts import (
@@ -19,6 +21,7 @@ from smelt.analysis.lineage import Lineage
 from smelt.analysis.lookups import Lookup, find_lookups
 from smelt.analysis.lowering import Unsupported, lower
 from smelt.analysis.opaque import opaque_facts
+from smelt.analysis.padding import find_padded
 from smelt.analysis.query import Query
 from smelt.analysis.reach import derive_reach
 from smelt.analysis.relations import Lowered, Output, Scan, UnionAll, Window, walk
@@ -47,6 +50,8 @@ def analyse(
     binding: Binding,
     inputs: Mapping[str, tuple[str, Facts]],
     partition_column: str | None = None,
+    *,
+    define: bool = False,
 ) -> Analysis:
     """`inputs` gives the name and facts behind each address that the query reads."""
     assert binding.columns is not None
@@ -57,18 +62,24 @@ def analyse(
             raise Unsupported("a select item that expands to several columns")
     except Unsupported as construct:
         facts = opaque_facts(model, query, columns, inputs)
-        return Analysis(facts, f"smelt cannot follow {construct}")
+        definition = opaque_definition(query, inputs.values(), len(columns)) if define else None
+        return Analysis(replace(facts, definition=definition), f"smelt cannot follow {construct}")
     outputs = []
     for output, (name, type_) in zip(lowered.outputs, columns, strict=True):
         outputs.append(output._replace(name=name))
         output.column.family = output.column.family or family_of_type(type_)
     lowered = Lowered(lowered.relation, tuple(outputs))
     types = [type_ for _, type_ in columns]
-    return _derive(model, lowered, types, binding, partition_column)
+    return _derive(model, lowered, types, binding, partition_column, define)
 
 
 def _derive(
-    model: str, query: Lowered, types: list[str], binding: Binding, partition_column: str | None
+    model: str,
+    query: Lowered,
+    types: list[str],
+    binding: Binding,
+    partition_column: str | None,
+    define: bool,
 ) -> Analysis:
     root, outputs = query
     nodes = list(walk(root))
@@ -77,7 +88,7 @@ def _derive(
     lineage = Lineage(root, keys)
     repeats = Repeats(model, root, keys, lineage)
     determinism = Determinism(query, keys, binding.unknown_functions)
-    links = derive_links(root)
+    links, padded = derive_links(root), find_padded(root)
     rows, present = keys[root], keys[root].present()
 
     def column_facts(output: Output, type_: str) -> ColumnFacts:
@@ -86,6 +97,7 @@ def _derive(
             output.name,
             type_,
             nullable=column not in present,
+            padded=column not in present and column in padded,
             constant=rows.values.get(column),
             rank=column in rows.ranks,
             volatility=determinism.of(column),
@@ -127,6 +139,7 @@ def _derive(
         additive=derive_additivity(root).additive,
         reach=tuple((t.name, derive_reach(root, t, links)) for t in times),
         read_at=tuple((name, scan.location) for scan in scans for name in scan.facts.inputs),
+        definition=derive_definition(query, keys) if define else None,
     )
     windows = [window for node in nodes if isinstance(node, Window) for window in node.calls]
     return Analysis(

@@ -1,6 +1,6 @@
 """What is known of a relation: all that a model's readers need, and all that they may use.
 
-Equal facts mean that readers need no second look, so positions, fingerprints and direct lineage
+Equal facts mean that readers need no second look, so positions, digests and direct lineage
 stay outside equality.
 """
 
@@ -83,6 +83,8 @@ class ColumnFacts:
     name: str
     type: str
     nullable: bool = True
+    padded: bool = False
+    """It can be NULL through an outer join or a rollup, whatever the input holds."""
     constant: Constant | None = None
     rank: bool = False
     """It counts up from 1."""
@@ -141,6 +143,19 @@ class Reach(NamedTuple):
     """Present unless every span is closed."""
 
 
+class Recipe(NamedTuple):
+    digest: str
+    reads: frozenset[tuple[str, str]]
+    """Stored inputs and their columns. An empty name stands for which rows the input has."""
+
+
+class Definition(NamedTuple):
+    """What a query computes, through any views."""
+
+    rows: frozenset[Recipe]
+    columns: tuple[Recipe, ...]
+
+
 @dataclass(frozen=True)
 class Facts:
     columns: tuple[ColumnFacts, ...]
@@ -167,6 +182,8 @@ class Facts:
     """For each time column, what a range of it needs of each input."""
     read_at: tuple[tuple[str, Location], ...] = field(default=(), compare=False)
     """Where each input is first named."""
+    definition: Definition | None = field(default=None, compare=False)
+    """Derived only on request."""
 
     @cached_property
     def _by_name(self) -> dict[str, ColumnFacts]:

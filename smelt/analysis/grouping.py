@@ -27,6 +27,8 @@ class Grouping(NamedTuple):
     """Where HAVING, or a later WHERE, drops some groups."""
     separable: bool
     """Each item of the grouping SELECT reads either group columns or aggregates, never both."""
+    carried: tuple[str | None, ...]
+    """A name for each such item that reads group columns alone: for a key, its output name."""
     written: GroupedSelect
     location: Location
 
@@ -45,16 +47,37 @@ def find_grouping(query: Lowered) -> Grouping | None:
         read = _read_from(node, column)
         if used := tuple(a for a in node.aggregations if a.column in read):
             measures.append(Measure(name, used, direct=column is used[0].column))
+    key = tuple(name for name, column, _ in query.outputs if column in node.groups)
+    carried = _carried(node, node.written, names)
     return Grouping(
-        key=tuple(name for name, c, _ in query.outputs if c in node.groups) if selected else None,
+        key=key if selected else None,
+        carried=carried if set(key) <= set(carried) else (),
         measures=tuple(measures),
         additive=derive_additivity(node.input).additive,
         filter_at=filter_at,
-        separable=len(node.written.items) == len(node.written.node.expressions)
-        and not node.written.node.is_star
+        separable=set(key) <= set(carried)
         and all(len({c in node.defines for c in item.reads}) < 2 for item in node.written.items),
         written=node.written,
         location=node.location,
+    )
+
+
+def _carried(
+    node: Aggregate, written: GroupedSelect, names: dict[Column, str]
+) -> tuple[str | None, ...]:
+    if written.node.is_star:
+        return ()
+    unclaimed = {
+        value: names[group]
+        for group in node.groups
+        for value in (group, group.formula)
+        if group in names
+    }
+    return tuple(
+        unclaimed.pop(item, f"item {index}")
+        if item.reads and item.reads.isdisjoint(node.defines)
+        else None
+        for index, item in enumerate(written.items)
     )
 
 

@@ -29,6 +29,7 @@ from smelt.analysis.relations import (
     UnionAll,
     Window,
     WindowCall,
+    bottom_up,
     walk,
 )
 from smelt.analysis.scalars import Call, Column, Constant, Scalar, reads_of
@@ -38,7 +39,7 @@ Keys: TypeAlias = dict[Relation, Dependencies]
 
 def derive_keys(root: Relation) -> Keys:
     keys: Keys = {}
-    for node in reversed(list(walk(root))):
+    for node in bottom_up(root):
         keys[node] = _derive(node, [keys[child] for child in node.inputs])
     return keys
 

@@ -16,7 +16,7 @@ from smelt.analysis.relations import (
     Relation,
     Scan,
     Window,
-    walk,
+    bottom_up,
 )
 from smelt.analysis.scalars import Call, Column, Constant, Scalar, reads_of
 
@@ -38,7 +38,7 @@ class Lineage:
         self._influences: dict[Column, frozenset[Column]] = {}
         self._fingerprints: dict[Column, str] = {}
         self._rows: dict[Relation, frozenset[Column]] = {}
-        for node in reversed(list(walk(root))):
+        for node in bottom_up(root):
             self._define(node)
             self._rows[node] = self._deciding(node, keys)
         self.rows = self._rows[root]

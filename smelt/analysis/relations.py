@@ -263,6 +263,8 @@ class UnionAll(Operator):
 class Limit(Unary):
     order: tuple[SortKey, ...]
     single: bool
+    spelling: str
+    """The clauses as written, for telling one limit from another."""
     location: Location
 
     @property
@@ -294,3 +296,12 @@ def walk(relation: Relation) -> Iterator[Relation]:
     while pending:
         yield (node := pending.pop())
         pending += reversed(node.inputs)
+
+
+def bottom_up(relation: Relation) -> list[Relation]:
+    """Every operator after its inputs, and a join's left side before the right that may read it."""
+    order, pending = [], [relation]
+    while pending:
+        order.append(node := pending.pop())
+        pending += node.inputs
+    return order[::-1]

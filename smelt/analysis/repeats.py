@@ -24,6 +24,7 @@ from smelt.analysis.relations import (
     Scan,
     UnionAll,
     Window,
+    bottom_up,
     walk,
 )
 from smelt.analysis.scalars import Column, Scalar, reads_of
@@ -57,7 +58,7 @@ class Repeats:
         self._joined_at: dict[Column, Location] = {}
         self._observed: dict[Relation, list[Occurrence]] = {}
         self.filter_tally = _NO_TALLY
-        for node in reversed(list(walk(root))):
+        for node in bottom_up(root):
             self._routes[node] = self._follow(node)
             self._count(node)
 

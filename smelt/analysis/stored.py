@@ -37,7 +37,7 @@ def as_stored(name: str, facts: Facts, clock: Clock | None) -> Facts:
     """Readers of a table see its rows, and no longer the query or the inputs that made them."""
     itself = frozenset([name])
     columns = tuple(
-        replace(column, depends_on=itself, volatility=_settled(column.volatility))
+        replace(column, depends_on=itself, padded=False, volatility=_settled(column.volatility))
         for column in facts.columns
     )
     exact = tuple(link for link in facts.time_links if not link.span.drifts)
@@ -53,6 +53,7 @@ def as_stored(name: str, facts: Facts, clock: Clock | None) -> Facts:
         additive=itself,
         reach=(),
         read_at=(),
+        definition=None,
     )
 
 

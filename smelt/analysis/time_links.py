@@ -12,7 +12,7 @@ from smelt.analysis.relations import (
     Relation,
     Scan,
     UnionAll,
-    walk,
+    bottom_up,
 )
 from smelt.analysis.scalars import Column, Scalar
 from smelt.analysis.time_terms import Link, is_time, links_of_conditions, links_of_formula
@@ -34,7 +34,7 @@ class Links(NamedTuple):
 
 def derive_links(root: Relation) -> dict[Relation, Links]:
     links: dict[Relation, Links] = {}
-    for node in reversed(list(walk(root))):
+    for node in bottom_up(root):
         links[node] = _derive(node, [links[child] for child in node.inputs])
     return links
 

@@ -78,6 +78,10 @@ def _reach(profile: Profile) -> dict[str, Reach]:
     derived = {reach.input: reach for reach in dict(profile.facts.reach).get(clock.column, ())}
     unknown = Obstacle("unbounded", f"smelt cannot follow {clock.column}")
     reaches = {name: derived.get(name, Reach(name, (), unknown)) for name in profile.inputs}
+    if (column := profile.facts.column(clock.column)) and column.padded:
+        why = f"{column.name} can be NULL, and such rows belong to no partition"
+        obstacle = Obstacle("unbounded", why, column.location)
+        return {name: Reach(name, (), obstacle) for name in reaches}
     if settings.timeseries and settings.timeseries.assert_monotonic:
         # The order is vouched for, but not the distance, so only a whole read is right.
         for name, reach in reaches.items():

@@ -43,13 +43,19 @@ class Workspace:
         project: Project,
         target: str | None = None,
         *,
+        binder: Binder | None = None,
+        define: bool = False,
         twin: "tuple[Workspace, Callable[[str], bool]] | None" = None,
     ) -> None:
-        """`twin` is another version, and a test for the entities that are the same in both."""
+        """`define` also derives each model's definition.
+
+        `twin` is another version, and a test for the entities that are the same in both.
+        """
         self.project = project
         self._target = target
         self._twin = twin
-        self._binder: Binder = twin[0]._binder if twin else Binder()
+        self._binder: Binder = binder or (twin[0]._binder if twin else Binder())
+        self._define = define
         self._derived: dict[str, Derived] = {}
 
     def __getitem__(self, name: str) -> Derived:
@@ -122,7 +128,14 @@ class Workspace:
         model = self.project.model(name)
         series = model.settings.timeseries
         facts = {address: (parent, found.facts) for address, (parent, found) in read.items()}
-        analysis = analyse(name, query, binding, facts, series.partition_column if series else None)
+        analysis = analyse(
+            name,
+            query,
+            binding,
+            facts,
+            series.partition_column if series else None,
+            define=self._define,
+        )
         stored = {one.name: one for _, found in read.values() for one in found.inputs}
         inputs = {name: stored[name] for name in sorted(analysis.facts.inputs)}
         readable = (column.name for _, found in read.values() for column in found.facts.columns)

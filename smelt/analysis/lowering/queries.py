@@ -73,8 +73,12 @@ def _lower_recursive(context: Context, cte: exp.CTE, ctes: Ctes, parent: Scope |
     anchor = renamed(_lower_query(context, body.this, ctes, parent), cte.args.get("alias"))
 
     def unknown_rows(*below: Lowered) -> Lowered:
-        formula = Call("recursion", tuple(o.column for arm in below for o in arm.outputs))
-        columns = tuple(Column(o.name, o.column.family, formula) for o in anchor.outputs)
+        read = tuple(output.column for arm in below for output in arm.outputs)
+        kind = "recursive union" if body.args.get("distinct") else "recursive union all"
+        columns = tuple(
+            Column(output.name, output.column.family, Call(f"{kind} {position}", read))
+            for position, output in enumerate(anchor.outputs)
+        )
         rows = Opaque(cte.alias, columns, at, below=tuple(arm.relation for arm in below))
         return Lowered(rows, tuple(Output(column.name, column, at) for column in columns))
 

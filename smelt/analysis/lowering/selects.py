@@ -9,7 +9,7 @@ from sqlglot import exp
 from smelt.analysis.lowering.expressions import Expressions
 from smelt.analysis.lowering.scope import Context, Ctes, Scope, Unsupported
 from smelt.analysis.lowering.tables import attach_subqueries, lower_from
-from smelt.analysis.lowering.windows import lower_frame, sort_keys, window_clause
+from smelt.analysis.lowering.windows import frame_scalar, lower_frame, sort_keys, window_clause
 from smelt.analysis.relations import (
     Aggregate,
     Aggregation,
@@ -26,7 +26,7 @@ from smelt.analysis.relations import (
     Window,
     WindowCall,
 )
-from smelt.analysis.scalars import ONE, Call, Column, Constant, Scalar, conjuncts, substitute
+from smelt.analysis.scalars import ONE, Call, Column, Scalar, conjuncts, substitute
 from smelt.diagnostics import Location
 
 _MOST_GROUPING_SETS = 4096
@@ -44,7 +44,9 @@ def limited(context: Context, node: exp.Expr, rows: Relation, order: tuple[SortK
     single = exact and isinstance(count, exp.Literal) and count.name in ("0", "1")
     if count is not None and count.find(exp.Query):
         raise Unsupported("a subquery in LIMIT")
-    return Limit(rows, order, single, context.query.locate(clause))
+    names = ["limit", "offset", *([] if isinstance(node, exp.Select) else ["order"])]
+    spelling = " ".join(node.args[name].sql() for name in names if node.args.get(name))
+    return Limit(rows, order, single, spelling, context.query.locate(clause))
 
 
 def has_limit(node: exp.Expr) -> bool:
@@ -288,13 +290,7 @@ class _Select:
             order = sort_keys(window_clause(node, "order"), define)
             frame = lower_frame(node, self._expressions)
             assert call.column.formula is not None
-            edges = [(e.side, e.offset) for e in (frame.start, frame.end)] if frame else []
-            shape = Constant(str((frame and frame.kind, edges, [k[1:] for k in order])), None)
-            over = (
-                Call("partition", partition),
-                Call("order", tuple(k.column for k in order)),
-                shape,
-            )
+            over = *partition, *(key.column for key in order), frame_scalar(node, frame)
             call.column.formula = Call("over", (self._prepare(call.column.formula), *over))
             call = call._replace(args=tuple(map(self._prepare, call.args)))
             calls.append(WindowCall(call, partition, order, frame, self._locate(node)))

@@ -69,7 +69,9 @@ def _selecting(rows: Opaque) -> Lowered:
 def _sampled(context: Context, node: exp.Expr, relation: Relation) -> Relation:
     if sample := node.args.get("sample"):
         at = context.query.locate(sample)
-        return Filter(relation, (Call("sample", (), "boolean", at),), at)
+        return Filter(
+            relation, (Call("sample", (Constant(sample.sql(), None),), "boolean", at),), at
+        )
     return relation
 
 

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from smelt.analysis.lowering.expressions import Expressions
 from smelt.analysis.relations import Frame, FrameEdge, SortKey
-from smelt.analysis.scalars import Column
+from smelt.analysis.scalars import NULL, Call, Column, Constant, Scalar
 from smelt.diagnostics import Location
 
 
@@ -53,3 +53,12 @@ def lower_frame(window: exp.Window, expressions: Expressions) -> Frame | None:
     kinds: dict[str, Literal["range", "rows"]] = {"range": "range", "rows": "rows"}
     at = query.locate(window)
     return Frame(kinds.get(spec.text("kind").lower(), "groups"), edge("start", at), edge("end", at))
+
+
+def frame_scalar(window: exp.Window, frame: Frame | None) -> Scalar:
+    """A frame as an operand, so that it is part of the function's formula."""
+    if frame is None:
+        return NULL
+    edges = (Call(edge.side, (edge.offset or NULL,)) for edge in (frame.start, frame.end))
+    excluded = Constant(window_clause(window, "spec").text("exclude").lower(), None)
+    return Call(f"{frame.kind} frame", (*edges, excluded))
