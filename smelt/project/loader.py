@@ -31,7 +31,7 @@ class Project:
     def __init__(self, tree: Tree) -> None:
         files = Files(tree)
         try:
-            self.config, self._config_warnings = load_config(files.text(CONFIG_FILE))
+            self.config, self.config_warnings = load_config(files.text(CONFIG_FILE))
         except FileNotFoundError:
             message = f"there is no {CONFIG_FILE} in the project's folder"
             remedy = "pass --project-dir, or start a project with `smelt init`"
@@ -68,7 +68,7 @@ class Project:
 
     def diagnostics(self, names: Iterable[str] | None = None) -> list[Diagnostic]:
         """Every error and warning of the project, or of some entities, by file and line."""
-        found = [*self._config_warnings, *self._unused_settings()] if names is None else []
+        found = [*self.config_warnings, *self._unused_settings()] if names is None else []
         for name in self.entries if names is None else sorted(self.entries.keys() & names):
             loaded = self._load(name)
             if isinstance(loaded, tuple):
