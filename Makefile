@@ -1,10 +1,13 @@
 PYTHON ?= python3
+MAMBA ?= micromamba
+TOOLS := build/tools
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 LOCK := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --quiet \
 	--custom-compile-command "make lock"
 
-.PHONY: install test lint demo bench lock
+.PHONY: install test lint demo bench lock picture
+.PHONY: check-api check-browser check-packaging check-workflows
 
 install: .venv/has-tools
 
@@ -30,6 +33,32 @@ lint: install
 	$(BIN)/mypy --strict
 	$(BIN)/mypy --strict benchmarks examples
 	$(BIN)/lint-imports
+
+# These checks need more than Python, so they are not part of `make test`. See docs/ci.md.
+check-api: install $(TOOLS)/has-npm-packages
+	SMELT_TEST_OPENAPI=$(TOOLS)/node_modules/@octokit/openapi/generated/api.github.com.json \
+		$(BIN)/pytest --numprocesses auto tests/github/test_ci.py tests/github/test_comment.py
+
+check-browser: install $(TOOLS)/has-npm-packages
+	$(BIN)/pytest tests/github/check_browser.py
+
+check-packaging: install
+	$(BIN)/pytest --numprocesses 2 tests/github/check_packaging.py
+
+check-workflows: install $(TOOLS)/conda/bin/actionlint
+	$(BIN)/pytest tests/github/check_workflows.py
+
+picture: install $(TOOLS)/has-npm-packages
+	$(BIN)/python -m tests.github.browser
+
+$(TOOLS)/has-npm-packages:
+	npm install --prefix $(TOOLS) --no-save --no-audit --no-fund --ignore-scripts \
+		@octokit/openapi@24.0.0 github-markdown-css@5.9.0 mermaid@13.0.0
+	@touch $@
+
+$(TOOLS)/conda/bin/actionlint:
+	$(MAMBA) create --yes --quiet --prefix "$(CURDIR)/$(TOOLS)/conda" \
+		--override-channels --channel conda-forge actionlint=1.7.12
 
 demo: .venv/has-smelt
 	@$(BIN)/python examples/demo.py

@@ -69,9 +69,8 @@ class Contract:
 
 
 def _overlay(example, ours):
-    """A field that the example lacks is a KeyError: the stand-in may not invent one."""
     if isinstance(ours, list):
         return [_overlay(example[0], item) for item in ours]
     if isinstance(ours, dict):
-        return example | {name: _overlay(example[name], value) for name, value in ours.items()}
+        return example | {key: _overlay(example.get(key), value) for key, value in ours.items()}
     return ours

@@ -112,7 +112,8 @@ class StandIn:
         if request.headers.get("authorization") != f"Bearer {TOKEN}":
             return error(401, "Bad credentials")
         if request.route == "/user":
-            return FORBIDDEN if self.login.endswith("[bot]") else Reply(200, {"login": self.login})
+            user = Reply(200, {"login": self.login, "user_view_type": "private"})
+            return FORBIDDEN if self.login.endswith("[bot]") else user
         if request.route == "/graphql":
             return Reply(200, {"data": {"viewer": {"login": self.login.removesuffix("[bot]")}}})
         if request.route == PULL:
