@@ -18,23 +18,45 @@ _IGNORE_FILE = ".gitignore"
 
 @click.command()
 @click.argument("directory", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
-def init(directory: Path) -> None:
+@click.option(
+    "--github",
+    is_flag=True,
+    help="Add the workflow that reviews pull requests. Works in an existing project too.",
+)
+@click.option(
+    "--action",
+    metavar="OWNER/REPO@REF",
+    help="Where that workflow finds smelt on GitHub. Implies --github.",
+)
+def init(directory: Path, github: bool, action: str | None) -> None:
     """Start a project with a seed and a model. Nothing is overwritten."""
-    files = _starter_files(directory)
-    ignored = files.pop(_IGNORE_FILE)
+    files: dict[Path, str] = {}
+    next_steps = []
+    if github or action:
+        from smelt.github.starter import review_workflow
+
+        workflow = review_workflow(directory, action)
+        files[workflow.path] = workflow.text
+        next_steps.append(workflow.next_step)
+    ignored = ""
     try:
-        _refuse_to_overwrite(directory, list(files))
-        for name, text in files.items():
-            (directory / name).parent.mkdir(parents=True, exist_ok=True)
-            (directory / name).write_text(text, encoding="utf-8")
-            click.echo(f"wrote {directory / name}")
+        if not files or not (directory / "smelt.yml").exists():
+            starter = _starter_files(directory)
+            ignored = starter.pop(_IGNORE_FILE)
+            files |= {directory / name: text for name, text in starter.items()}
+            enter = "" if directory == Path() else f"cd {shlex.quote(str(directory))} && "
+            next_steps.insert(0, f"{enter}smelt explain")
+        _refuse_to_overwrite(list(files))
+        for path, text in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+            click.echo(f"wrote {path}")
         _add_missing_lines(directory / _IGNORE_FILE, ignored)
     except OSError as error:
         message = f"cannot write {error.filename}: {error.strerror}"
         remedy = "name a folder that you may write to"
         raise SmeltError(Diagnostic("CannotWrite", message, remedy=remedy)) from None
-    enter = "" if directory == Path() else f"cd {shlex.quote(str(directory))} && "
-    click.echo(f"\nNext: {enter}smelt explain")
+    click.echo("\nNext: " + "\nThen: ".join(next_steps))
 
 
 def _starter_files(directory: Path) -> dict[str, str]:
@@ -56,10 +78,10 @@ def _walk(folder: "Traversable", prefix: str = "") -> Iterator[tuple[str, str]]:
             yield prefix + child.name, child.read_text(encoding="utf-8")
 
 
-def _refuse_to_overwrite(directory: Path, names: list[str]) -> None:
-    for path in (directory / name for name in reversed(names)):
+def _refuse_to_overwrite(paths: list[Path]) -> None:
+    for path in reversed(paths):
         if path.exists() or path.is_symlink():
-            remedy = "name another folder: `smelt init DIR`"
+            remedy = "move it away, or name another folder: `smelt init DIR`"
             raise SmeltError(Diagnostic("ProjectExists", f"{path} already exists", remedy=remedy))
 
 

@@ -67,7 +67,7 @@ class _Bot:
         report = review(project_dir, base.commit, self.select)
         report = replace(report, baseline=replace(report.baseline, ref=base.branch))
         report = accept_from(self._description(), report)
-        places = Places(self.job, self.checkout, self._commit() or self.checkout.head)
+        places = Places(self.job, self.checkout, self._head_sha() or self.checkout.head)
 
         self.step.log(diff_text(report))
         self.step.set_outputs(_outputs(report))
@@ -81,14 +81,14 @@ class _Bot:
             self._annotate_problem(problem)
         self._publish(failure_comment(problems, self._origin()), is_news=True)
 
-    def _commit(self) -> str:
-        return self.event.head_sha if isinstance(self.event, PullRequest) else self.job.sha
+    def _head_sha(self) -> str | None:
+        return self.event.head_sha if isinstance(self.event, PullRequest) else None
 
     def _origin(self) -> Origin:
         run = f"{self.job.repository_url}/actions/runs/{self.job.run_id}"
         return Origin(
             project=self.checkout.folder.rstrip("/"),
-            commit=self._commit(),
+            commit=self._head_sha() or self.job.sha,
             select=self.select,
             log_url=run,
             reserved=len(signature(self.job, self.checkout.folder)),

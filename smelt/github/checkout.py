@@ -29,15 +29,22 @@ class Checkout:
 
     @classmethod
     def around(cls, project_dir: Path) -> Self:
+        """The clone that holds the project. With none, the working directory stands for it."""
         # A pull request can add symlinks and bare repositories but no `.git`, so follow neither.
         project = Path(os.path.normpath(project_dir.absolute()))
-        for root in (project, *project.parents):
-            if (root / ".git").exists() and not _is_link_in_a_clone(root):
-                folder = project.relative_to(root)
-                return cls(root.resolve(), "".join(f"{part}/" for part in folder.parts))
-        raise unavailable(f"{project_dir} is not in a git clone", "run actions/checkout first")
+        folders = (project, *project.parents)
+        clones = (f for f in folders if (f / ".git").exists() and not _is_link_in_a_clone(f))
+        root = next(clones, Path.cwd() if Path.cwd() in folders else project)
+        return cls(root.resolve(), "".join(f"{part}/" for part in project.relative_to(root).parts))
+
+    @property
+    def is_clone(self) -> bool:
+        return (self.root / ".git").exists()
 
     def project_dir(self) -> Path:
+        if not self.is_clone:
+            remedy = "run actions/checkout first, with git 2.18 or later installed"
+            raise unavailable("the project is not in a git clone", remedy)
         project = self.root / self.folder
         if Path(os.path.realpath(project)) != project:
             message = f"{self.folder} is a symbolic link, which a review does not follow"

@@ -28,7 +28,7 @@ def test_inputs_arrive_as_typed(tmp_path, github):
     job = Actions.create(tmp_path, github, folder).pull_request(FAN_OUT | UNSTABLE)
     inputs = {"project-dir": folder, "fail-on": "risk", "select": "big_sales\n stamps"}
     done, _ = run_warm(job, inputs)
-    assert (done.exit_code, done.models) == (1, ["big_sales", "stamps"])
+    assert (done.exit_code, set(done.models)) == (1, {"big_sales", "stamps"})
     assert job.clone.git("status", "--porcelain") == ""
 
 

@@ -1,7 +1,9 @@
 """`smelt ci` as a process, from a checkout and an event to a comment and an exit code."""
 
 import re
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -72,6 +74,14 @@ def test_a_failed_analysis_replaces_the_comment(actions, github):
     assert "smelt.yml" in github.comment
     assert github.comment.startswith(done.summary.rstrip())
     assert done.commands[0].startswith("::error file=smelt.yml,")
+
+
+def test_so_does_a_checkout_that_is_no_clone(actions, github):
+    github.add_comment(f"All clear\n{MARKER}", BOT)
+    job = actions.pull_request(FAN_OUT)
+    shutil.rmtree(job.clone.root / ".git")
+    assert job.ci().exit_code == 2
+    assert "not in a git clone" in github.comment
 
 
 def test_so_does_a_crash(actions, github):
@@ -187,6 +197,13 @@ def test_a_deleted_branch_is_not_reviewed(actions, github):
     sha = actions.push(FAN_OUT)
     done = actions.job("push", {"before": sha, "deleted": True}, sha).ci(*GATE)
     assert (done.exit_code, done.summary) == (0, "")
+
+
+def test_nor_is_a_closed_pull_request_whose_description_was_edited(actions, github):
+    job = actions.pull_request(FAN_OUT)
+    payload = Path(job.env["GITHUB_EVENT_PATH"])
+    payload.write_text(payload.read_text().replace('"open"', '"closed"'))
+    assert (job.ci(*GATE).exit_code, github.requests) == (0, [])
 
 
 def test_a_partial_clone_gets_the_baselines_files(actions):
