@@ -47,6 +47,11 @@ def parse_period(text: str) -> Window:
     return parse_window(start, end)
 
 
+def parse_instant(text: str) -> tuple[int, bool]:
+    """One end of a window, and whether it is an integer."""
+    return _instant(text.strip()), bool(_INTEGER.fullmatch(text.strip()))
+
+
 def show_instant(instant: int, integers: bool) -> str:
     """As `parse_window` reads it. An instant beyond the calendar shows as its first or last."""
     if integers:
