@@ -79,7 +79,10 @@ def _with_ancestors(project: Project, names: Set[str]) -> set[str]:
 
 def _entity(workspace: Workspace, name: str, period: Window | None, as_json: bool) -> Json:
     project = workspace.project
-    match kind := project.entries[name].kind:
+    kind = project.entries[name].kind
+    if period and kind is not Kind.MODEL:
+        raise click.UsageError(f"--period applies to models, and {name} is a {kind}")
+    match kind:
         case Kind.MODEL:
             return _model(workspace, name, period, as_json)
         case Kind.STEP:

@@ -27,8 +27,6 @@ def accept(report: Report, acceptances: Mapping[str, str]) -> Report:
     if not acceptances:
         return report
     reasons = {given.lower(): reason for given, reason in acceptances.items()}
-    # Settings reach every model directly, so an upstream finding is never the only suspect.
-    can_inherit = "smelt.yml" not in report.edited_files
     kinds: dict[str, str] = {}
     marked: dict[str, Shift] = {}
 
@@ -41,9 +39,7 @@ def accept(report: Report, acceptances: Mapping[str, str]) -> Report:
             return story
         if story_id in reasons:
             return replace(story, accepted=Acceptance(story_id, reasons[story_id]))
-        if can_inherit and (inherited := _inherited(shift, story, marked, report.parents)):
-            return replace(story, accepted=inherited)
-        return story
+        return replace(story, accepted=_inherited(shift, story, marked, report.parents))
 
     for shift in report.shifts:
         marked[shift.model] = replace(shift, stories=tuple(mark(shift, s) for s in shift.stories))
@@ -73,7 +69,7 @@ def _inherited(
     while unexplained:
         model = unexplained.pop()
         if model.cause.kind != "downstream" or model.cause.reason or not parents.get(model.model):
-            return None
+            return None  # Its own edit, or a changed setting, is a suspect.
         for name in parents[model.model]:
             if name in seen:
                 continue

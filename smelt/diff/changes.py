@@ -20,24 +20,19 @@ def compare(old: Derived | None, new: Derived | None, *, edited: bool) -> list[D
     if new.errors:
         was_sound = old is None or not (old.errors or (old.below and not edited))
         return list(_broken(new, "binds" if old else None)) if was_sound else []
+    before = old.profile if old else None
     if new.profile is None:
-        return (
-            list(_out_of_sight(old.profile, new.gap))
-            if old and old.profile and not new.below
-            else []
-        )
-    if old and old.profile:
-        versions = Versions(old.profile, new.profile)
+        return list(_out_of_sight(before, new.gap)) if before and not new.below else []
+    if before:
+        versions = Versions(before, new.profile)
         rules = (key_changes, repeat_changes, plan_changes, column_changes)
         return [delta for rule in rules for delta in rule(versions)]
     if old is None:
         return [*_faults(new.profile), *map(column_added, new.profile.facts.columns)]
-    mended = (
-        [Delta("analysis", "", Direction.UPGRADE, old.errors[0].code, "binds")]
-        if old.errors
-        else []
-    )
-    return [*mended, *(_faults(new.profile) if edited else ())]
+    faults = list(_faults(new.profile)) if edited else []
+    if not old.errors:
+        return faults
+    return [Delta("analysis", "", Direction.UPGRADE, old.errors[0].code, "binds"), *faults]
 
 
 def _broken(derived: Derived, was: str | None) -> Iterator[Delta]:
@@ -54,6 +49,8 @@ def _faults(profile: Profile) -> Iterator[Delta]:
 
 def _out_of_sight(profile: Profile, gap: str) -> Iterator[Delta]:
     """What cannot be proved any more is not safe."""
+    if profile.cells:
+        yield Delta("maintenance_lost", "", Direction.DOWNGRADE, "incremental", "unanalysed", gap)
     if keys := profile.facts.keys:
         shift = KeyShift(keys[0], None)
         old = [list(key) for key in keys]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from smelt.analysis.facts import ColumnFacts
 from smelt.diff.dimensions import Delta, graded
 from smelt.diff.report import Direction
-from smelt.planning.aggregates import discriminants
+from smelt.planning.aggregates import discriminants_of
 from smelt.planning.profile import Profile
 
 _NEUTRAL = Direction.NEUTRAL
@@ -31,9 +31,13 @@ class Versions:
         if before.fingerprint and before.fingerprint == after.fingerprint:
             return True
         # A column that was renamed upstream arrives in the same place, and as a plain copy.
-        place = self.old.facts.columns.index(before), before.type, before.origins
-        same_place = place == (self.new.facts.columns.index(after), after.type, after.origins)
-        return same_place and before.copied and after.copied and self.old.model == self.new.model
+        return (
+            self.old.model == self.new.model
+            and before.copied
+            and after.copied
+            and (before.type, before.origins) == (after.type, after.origins)
+            and self.old.facts.columns.index(before) == self.new.facts.columns.index(after)
+        )
 
 
 def column_changes(versions: Versions) -> Iterator[Delta]:
@@ -41,7 +45,8 @@ def column_changes(versions: Versions) -> Iterator[Delta]:
         yield column_removed(column, versions.now_called.get(column.name))
     for column in versions.added:
         yield column_added(column, versions.was_called.get(column.name))
-    old_algebra, new_algebra = _algebra(versions.old), _algebra(versions.new)
+    old_algebra = discriminants_of(versions.old.grouping)
+    new_algebra = discriminants_of(versions.new.grouping)
     for before, after in versions.pairs:
         name, at = after.name, after.location
         if before.type != after.type:
@@ -74,15 +79,12 @@ def _semantics(versions: Versions, before: ColumnFacts, after: ColumnFacts) -> I
         yield Delta(
             "determinism", after.name, direction, str(was.level), str(now.level), now.why, at
         )
-    if (
-        old.cells
-        and new.cells
-        and (comparable := new.is_comparable(after)) != old.is_comparable(before)
-    ):
+    comparable = new.is_comparable(after)
+    if old.cells and new.cells and comparable != old.is_comparable(before):
         why = now.why
         if new.is_plausible(after):
             why, at = "its contract is plausible", new.model.locate("columns", after.name)
-        words = ("Incomparable", "Comparable") if comparable else ("Comparable", "Incomparable")
+        words = old.comparability(before), new.comparability(after)
         direction = graded(worse=not comparable, better=True)
         yield Delta("comparability", after.name, direction, *words, why, at)
 
@@ -90,8 +92,3 @@ def _semantics(versions: Versions, before: ColumnFacts, after: ColumnFacts) -> I
 def _literal(column: ColumnFacts) -> str | None:
     """A value that the select list spells out. One that a filter pins is only changed logic."""
     return str(column.constant.value) if column.constant and not column.origins else None
-
-
-def _algebra(profile: Profile) -> dict[str, dict[str, bool | str]]:
-    measures = profile.grouping.measures if profile.grouping else ()
-    return {m.name: discriminants(m.aggregations[0]) for m in measures if m.direct}

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from smelt.diff.dimensions import DIMENSIONS
-from smelt.diff.telling import Changes, Told, grouped, listed, sentence
+from smelt.diagnostics import Diagnostic
+from smelt.diff.dimensions import DIMENSIONS, Delta
+from smelt.diff.telling import Changes, Told, Words, grouped, listed, sentence
 
 
 def broken(changes: Changes) -> Iterator[Told]:
     for delta in changes.claim("analysis"):
         if delta.is_downgrade:
             detail = sentence(f"It cannot be built ({delta.subject}): {delta.reason}")
-            yield Told("broken", [delta], delta.subject, "Broken", detail, delta.about.remedy)
+            remedy = delta.topic(Diagnostic).remedy
+            yield Told("broken", [delta], delta.subject, "Broken", detail, remedy)
         else:
             detail = f"It was broken ({delta.old}), and can now be built."
             yield Told("broken", [delta], str(delta.old), "Mended", detail)
@@ -20,21 +22,23 @@ def column_semantics(changes: Changes) -> Iterator[Told]:
     claimed = changes.claim("determinism", "comparability")
     for group in grouped(claimed, lambda delta: (delta.direction, delta.reason)):
         main, names = group[0], listed(delta.subject for delta in group)
-        hint = ""
+        yield Told("column_semantics", group, names, *_semantics_words(main, names))
+
+
+def _semantics_words(main: Delta, names: str) -> Words:
+    if main.dimension == "comparability":
         if not main.is_downgrade:
-            lead = "More repeatable"
-            detail = f"The same input now gives the same {names}" + (
-                " within a run." if main.new == "Run" else "."
-            )
-        elif main.dimension == "determinism":
-            lead = "No longer deterministic"
-            detail = f"The same input can now give different {names}: {main.reason}."
-            by_function = main.reason.endswith("()")
-            hint = "take the value from the input" if by_function else "order by a full key"
-        else:
-            lead = "No longer comparable"
-            detail = f"A fresh {names} cannot be checked against the stored one: {main.reason}."
-        yield Told("column_semantics", group, names, lead, detail, hint)
+            return Words("Now comparable", f"A run can now tell whether {names} changed.")
+        detail = f"A run can no longer tell whether {names} changed: {main.reason}."
+        return Words("No longer comparable", detail)
+    if not main.is_downgrade:
+        within = " within a run" if main.new == "Run" else ""
+        detail = f"The same input now gives the same values of {names}{within}."
+        return Words("More repeatable", detail)
+    detail = f"The same input can now give different values of {names}: {main.reason}."
+    by_function = main.reason.endswith("()")
+    hint = "take the value from the input" if by_function else "choose among rows by a full key"
+    return Words("No longer deterministic", detail, hint)
 
 
 def schema(changes: Changes) -> Iterator[Told]:
@@ -44,14 +48,13 @@ def schema(changes: Changes) -> Iterator[Told]:
     names = listed(delta.subject for delta in claimed)
     if changes.added:
         origin = f" It has the SQL of {changes.moved}." if changes.moved else ""
-        yield Told("schema", claimed, names, "New model", f"It has {names}.{origin}")
+        yield Told("schema", claimed, names, "New model", f"It selects {names}.{origin}")
         return
     if changes.removed:
         moved = f"It moved to {changes.moved}. " if changes.moved else ""
-        detail = f"{moved}Its table or view stays in the warehouse, and no run updates it."
-        yield Told(
-            "schema", claimed, names, "Model removed", detail, "drop it once nothing reads it"
-        )
+        detail = f"{moved}What it built stays in the warehouse, and no run updates it."
+        hint = "drop its table or view once nothing reads it"
+        yield Told("schema", claimed, names, "Model removed", detail, hint)
         return
     clauses = {
         "Added": [delta.subject for delta in added if not delta.about],
@@ -66,13 +69,19 @@ def schema(changes: Changes) -> Iterator[Told]:
 
 
 def other(changes: Changes) -> Iterator[Told]:
-    phrases = {
-        "discriminant": "the kind of aggregate in {}",
-        "literal_column": "the constant in {}",
-        "set_op_barrier": "whether the query has a UNION",
-    }
     if claimed := changes.claim(*DIMENSIONS):
-        what = listed(
-            phrases.get(d.dimension, d.dimension + " {}").format(d.subject) for d in claimed
-        )
-        yield Told("other", claimed, changes.model, "Other changes", f"These changed: {what}.")
+        detail = sentence(listed(map(_clause, claimed)))
+        yield Told("other", claimed, changes.model, "Other changes", detail)
+
+
+def _clause(delta: Delta) -> str:
+    match delta.dimension:
+        case "discriminant":
+            return f"{delta.subject} is now another kind of aggregate"
+        case "literal_column" if delta.new is None:
+            return f"{delta.subject} is no longer a constant"
+        case "literal_column":
+            return f"{delta.subject} is now always {delta.new}"
+        case "set_op_barrier":
+            return f"the query {'now' if delta.new else 'no longer'} has a set operation"
+    return f"{delta.dimension} {delta.subject} changed"

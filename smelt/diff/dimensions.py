@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 from smelt.diagnostics import Location
 from smelt.diff.report import Change, Direction, Json, Severity
+
+T = TypeVar("T")
 
 _GUARANTEE, _COST, _NEVER_A_DOWNGRADE = Severity.RISK, Severity.COST, Severity.INFO
 
@@ -54,10 +56,15 @@ class Delta:
     location: Location | None = None
     input: str = ""
     """The stored input that it concerns."""
-    about: Any = None
+    about: object = None
     """The cell, bound, refusal or the like: whatever this dimension's story reads."""
     caveat: bool = False
     """A downgrade that only costs, in a dimension that is otherwise a guarantee."""
+
+    def topic(self, kind: type[T]) -> T:
+        """`about`, for a rule that knows from the dimension what it is."""
+        assert isinstance(self.about, kind)
+        return self.about
 
     @property
     def change(self) -> Change:

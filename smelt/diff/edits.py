@@ -11,13 +11,8 @@ from smelt.workspace.workspace import environment_of
 class Edits:
     def __init__(self, old: Project, new: Project) -> None:
         self._old, self._new = old, new
-        self.files = tuple(
-            sorted(
-                p
-                for p in old.files.keys() | new.files.keys()
-                if old.files.get(p) != new.files.get(p)
-            )
-        )
+        paths = sorted(old.files.keys() | new.files.keys())
+        self.files = tuple(path for path in paths if old.files.get(path) != new.files.get(path))
         names = old.entries.keys() | new.entries.keys()
         self.touched = {name for name in names if old.entries.get(name) != new.entries.get(name)}
         """The entities whose own verdicts may differ, whatever their inputs."""

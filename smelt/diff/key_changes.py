@@ -9,6 +9,7 @@ from smelt.diff.column_changes import Versions
 from smelt.diff.dimensions import Delta, graded
 from smelt.diff.report import Direction
 from smelt.planning.profile import Profile
+from smelt.planning.publishing import trusted_facts
 
 Key = tuple[str, ...]
 
@@ -18,6 +19,8 @@ class KeyShift(NamedTuple):
 
     old: Key | None
     new: Key | None
+    proven: bool = True
+    """Otherwise the new key is only declared."""
 
 
 def key_changes(versions: Versions) -> Iterator[Delta]:
@@ -46,10 +49,11 @@ def _grain(versions: Versions) -> Delta | None:
         truly_lost = lost
     truly_gained = [k for k in gained if not old.keys or versions.was_called.keys() >= set(k)]
     renamed = any(versions.now_called.get(name, name) != name for key in old.keys for name in key)
-    if not (lost or gained or renamed):
+    if not (lost or truly_gained or renamed):
         return None
     before = next(iter(truly_lost or old.keys), None)
-    after = next(iter(truly_gained if truly_gained and not truly_lost else new.keys), None)
+    candidates = truly_gained if truly_gained and not truly_lost else new.keys
+    after = max(candidates, key=lambda key: len(set(key).intersection(before or ())), default=None)
     return Delta(
         "grain",
         "keys",
@@ -79,9 +83,11 @@ def _identity(versions: Versions) -> Iterator[Delta]:
     flipped = (old.key is None) != (new.key is None)
     if not flipped and not (declared and set(old.key or ()) != set(new.key or ())):
         return
-    direction = graded(worse=new.key is None, better=old.key is None)
+    kept = old.key is None or _holds(old.key, trusted_facts(new), versions.now_called)
+    known = new.key is None or _holds(new.key, trusted_facts(old), versions.was_called)
+    direction = graded(worse=new.key is None or not kept, better=old.key is None or not known)
     at = new.model.locate("unique_key") if declared and new.model.settings.unique_key else None
-    shift = KeyShift(old.key, new.key)
+    shift = KeyShift(old.key, new.key, proven=new.facts.is_key(new.key or ()))
     yield Delta("row_identity", "", direction, old.identity, new.identity, "", at, about=shift)
     triggers = {cell.trigger for cell in old.cells}
     for cell in new.cells if flipped else ():

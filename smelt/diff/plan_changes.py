@@ -1,7 +1,9 @@
 """Changes to how a model is kept current: cells, bounds, refusals, contracts and probes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
+from typing import NamedTuple
 
 from smelt.diagnostics import Location
 from smelt.diff.column_changes import Versions
@@ -14,14 +16,31 @@ from smelt.project.names import short_name
 _NEUTRAL = Direction.NEUTRAL
 
 
+class Route(NamedTuple):
+    """A cell that only one version has."""
+
+    cell: Cell
+    input_in_both: bool
+
+
+class BoundShift(NamedTuple):
+    old: Bound | None
+    new: Bound | None
+
+
+class _Relaxation(NamedTuple):
+    setting: str = ""
+    amount: float = 0
+    """Larger gives up more."""
+    shown: str | None = None
+
+
 def plan_changes(versions: Versions) -> Iterator[Delta]:
     old, new = versions.old, versions.new
     if bool(old.cells) != bool(new.cells):
         dimension = "maintenance_gained" if new.cells else "maintenance_lost"
-        direction = graded(worse=not new.cells, better=True)
-        modes = ("incremental" if profile.cells else _upkeep(profile) for profile in (old, new))
-        at = new.model.locate("refresh")
-        yield Delta(dimension, "", direction, next(modes), next(modes), location=at)
+        direction, at = graded(worse=not new.cells, better=True), new.model.locate("refresh")
+        yield Delta(dimension, "", direction, _upkeep(old), _upkeep(new), location=at)
     yield from _cells(versions)
     yield from _bounds(old, new)
     yield from _refusals(old, new)
@@ -45,43 +64,46 @@ def refusal_added(refusal: Refusal, *, was_maintained: bool) -> Delta:
 
 def _upkeep(profile: Profile) -> str:
     settings = profile.model.settings
-    return "refused" if settings.refresh == "incremental" else settings.materialization
+    if settings.refresh == "incremental":
+        return "incremental" if profile.cells else "refused"
+    return settings.materialization if settings.refresh == "full" else settings.refresh
 
 
 def _cells(versions: Versions) -> Iterator[Delta]:
     old, new = versions.old, versions.new
+    # Where every change already reworked the whole model, another such cell costs no more.
+    was_whole = {cell.trigger.input for cell in old.cells if cell.not_local}
+    newly_whole = {cell.trigger.input for cell in new.cells if cell.not_local} - was_whole
 
     def match(before: Cell, after: Cell) -> bool:
         kept = {versions.now_called.get(name) for name in before.columns}
         shared = not before.columns or not after.columns or not kept.isdisjoint(after.columns)
-        sole = after.trigger.kind == "NewData"
-        return before.trigger == after.trigger and (shared or sole)
+        return before.trigger == after.trigger and (shared or after.trigger.kind == "NewData")
 
-    # Where every change already reworked the whole model, another such cell costs no more.
-    was_whole = {cell.trigger.input for cell in old.cells if cell.not_local}
+    def one_sided(cell: Cell, *, added: bool, matters: bool) -> Delta:
+        name = cell.trigger.input
+        shown: Json = {"technique": cell.technique.value, "partition_local": not cell.not_local}
+        return Delta(
+            "cell_added" if added else "cell_removed",
+            str(cell),
+            graded(worse=matters and name in newly_whole and cell.trigger != BACKFILL),
+            old=None if added else shown,
+            new=shown if added else None,
+            reason=cell.not_local if added else "",
+            location=new.read_at(name),
+            input=name,
+            about=Route(cell, name in old.inputs and name in new.inputs),
+        )
+
     for before in old.cells:
         if not any(match(before, after) for after in new.cells):
-            name = before.trigger.input
-            successor = next((cell for cell in new.cells if cell.trigger.input == name), None)
             remains = not before.columns or any(c in versions.now_called for c in before.columns)
-            lost = bool(successor and successor.not_local) and remains and name not in was_whole
-            at = new.read_at(name)
-            values: tuple[Json, Json] = _shown(before), None
-            yield Delta(
-                "cell_removed", str(before), graded(worse=lost), *values, "", at, name, before
-            )
+            yield one_sided(before, added=False, matters=remains)
     for after in new.cells:
-        name = after.trigger.input
-        befores = [before for before in old.cells if match(before, after)]
-        if befores:
+        if befores := [before for before in old.cells if match(before, after)]:
             yield from _technique(max(befores, key=lambda cell: cell.technique.cost), after)
         else:
-            costly = bool(old.cells and after.not_local) and name not in was_whole
-            direction, at = graded(worse=costly and after.trigger != BACKFILL), new.read_at(name)
-            values = None, _shown(after)
-            yield Delta(
-                "cell_added", str(after), direction, *values, after.not_local, at, name, after
-            )
+            yield one_sided(after, added=True, matters=bool(old.cells and after.not_local))
 
 
 def _technique(before: Cell, after: Cell) -> Iterator[Delta]:
@@ -101,14 +123,10 @@ def _technique(before: Cell, after: Cell) -> Iterator[Delta]:
         yield delta("state_downgrade", direction, old, new)
 
 
-def _shown(cell: Cell) -> Json:
-    return {"technique": cell.technique.value, "partition_local": not cell.not_local}
-
-
 def _bounds(old: Profile, new: Profile) -> Iterator[Delta]:
     for name in sorted(old.bounds.keys() | new.bounds.keys()):
         before, after = old.bounds.get(name), new.bounds.get(name)
-        if describe_bound(before) == describe_bound(after):
+        if _shown(before) == _shown(after):
             continue
         direction = _NEUTRAL
         if name in old.inputs and name in new.inputs and old.cells and new.cells:
@@ -119,15 +137,15 @@ def _bounds(old: Profile, new: Profile) -> Iterator[Delta]:
             "source_bound",
             short_name(name),
             direction,
-            describe_bound(before),
-            describe_bound(after),
+            _shown(before),
+            _shown(after),
             location=_bound_location(old, new, name),
             input=name,
-            about=(before, after),
+            about=BoundShift(before, after),
         )
 
 
-def describe_bound(bound: Bound | None) -> str | None:
+def _shown(bound: Bound | None) -> str | None:
     if bound is None or bound.kind != "bounded":
         return bound.kind if bound else None
     return f"bounded(before={in_words(bound.before)}, after={in_words(bound.after)})"
@@ -135,7 +153,7 @@ def describe_bound(bound: Bound | None) -> str | None:
 
 def _width(bound: Bound | None) -> float:
     """An input with no clock is read whole, like one with no bound."""
-    return bound.before + bound.after if bound and bound.kind == "bounded" else float("inf")
+    return bound.width if bound else float("inf")
 
 
 def _bound_location(old: Profile, new: Profile, name: str) -> Location | None:
@@ -159,44 +177,40 @@ def _refusals(old: Profile, new: Profile) -> Iterator[Delta]:
     for key, refusal in before.items():
         if key not in after:
             direction = graded(worse=False, better=refusal.stops_run and bool(new.cells))
-            name, text = refusal.input, str(refusal)
-            yield Delta(
-                "refusal_removed", refusal.name, direction, text, None, "", None, name, refusal
-            )
+            removed = Delta("refusal_removed", refusal.name, direction, str(refusal), None)
+            yield replace(removed, input=refusal.input, about=refusal)
 
 
 def _contract(old: Profile, new: Profile) -> Iterator[Delta]:
-    before, after = _relaxations(old), _relaxations(new)
-    for name in dict.fromkeys([*before, *after]):
-        (was, was_shown), (now, now_shown) = (side.get(name, (0, None)) for side in (before, after))
-        if was_shown != now_shown:
-            direction = graded(worse=now > was, better=now < was)
-            at = new.model.locate("contract", name.partition(" ")[0].replace("cell", "cells"))
-            yield Delta("contract_point", name, direction, was_shown, now_shown, location=at)
+    before, after = dict(_relaxations(old)), dict(_relaxations(new))
+    for name in before | after:
+        was, now = before.get(name, _Relaxation()), after.get(name, _Relaxation())
+        if was != now:
+            direction = graded(worse=now.amount > was.amount, better=now.amount < was.amount)
+            at = new.model.locate("contract", now.setting or was.setting)
+            yield Delta("contract_point", name, direction, was.shown, now.shown, location=at)
 
 
-def _relaxations(profile: Profile) -> dict[str, tuple[float, str | None]]:
-    """Each relaxation, with a measure of how much it gives up and how it is shown."""
+def _relaxations(profile: Profile) -> Iterator[tuple[str, _Relaxation]]:
+    def lag(setting: str, length: timedelta) -> _Relaxation:
+        return _Relaxation(setting, length.total_seconds(), in_words(microseconds(length)))
 
-    def words(length: timedelta) -> str:
-        return in_words(microseconds(length))
-
-    contract, found = profile.model.settings.contract, dict[str, tuple[float, str | None]]()
-    if (horizon := contract.frozen_horizon) is not None:  # A shorter one freezes more.
-        found["frozen_horizon"] = 1 / (1 + horizon.total_seconds()), words(horizon)
+    contract = profile.model.settings.contract
+    if contract.frozen_horizon is not None:
+        horizon = lag("frozen_horizon", contract.frozen_horizon)
+        # A shorter one freezes more.
+        yield "frozen_horizon", horizon._replace(amount=1 / (1 + horizon.amount))
     if contract.deferral:
-        found["deferral"] = contract.deferral.total_seconds(), words(contract.deferral)
+        yield "deferral", lag("deferral", contract.deferral)
     for cell in contract.cells:
         if cell.deferral:
-            found[f"cell deferral on {cell.on}"] = (
-                cell.deferral.total_seconds(),
-                words(cell.deferral),
-            )
+            name = f"deferral of {{{', '.join(sorted(cell.columns))}}} on {cell.on}"
+            yield name, lag("cells", cell.deferral)
     if (kept := contract.retain_departed) is True:
-        found["retain_departed"] = 2, "kept unmarked"
+        yield "retain_departed", _Relaxation("retain_departed", 2, "kept unmarked")
     elif kept:
-        found["retain_departed"] = 1, f"kept and marked in {kept.tombstone}"
-    return found
+        marked = f"kept and marked in {kept.tombstone}"
+        yield "retain_departed", _Relaxation("retain_departed", 1, marked)
 
 
 def _probes(old: Profile, new: Profile) -> Iterator[Delta]:

@@ -3,171 +3,195 @@
 from collections.abc import Iterator
 
 from smelt.diff.dimensions import Delta
+from smelt.diff.plan_changes import BoundShift, Route
 from smelt.diff.report import Direction
-from smelt.diff.telling import Changes, Told, grouped, listed, sentence
-from smelt.planning.bounds import in_words
-from smelt.planning.profile import Bound, Cell, Refusal
+from smelt.diff.telling import Changes, Told, Words, grouped, listed
+from smelt.planning.bounds import WHOLE_KEY, WHOLE_TABLE, bound_in_words, in_words
+from smelt.planning.cells import NO_CLOCK
+from smelt.planning.profile import Cell, Probe, Refusal
 from smelt.project.names import short_name
 
 _CELLS = ("cell_added", "cell_removed")
 _REFUSALS = ("refusal_added", "refusal_removed")
 _PROBES = ("probe_added", "probe_removed")
 _WITHOUT_MAINTENANCE = {
-    "refused": "The model can no longer run",
-    "view": "The model is now a view, so each reader recomputes it from all of its input",
-    "ephemeral": "The model is now inlined, so each reader recomputes it from all of its input",
-    "materialized_view": "The engine now maintains the model, and smelt proves nothing about how",
+    "table": "Each run now rebuilds the whole table.",
+    "view": "The model is now a view, so each reader recomputes it from all of its input.",
+    "ephemeral": "The model is now inlined, so each reader recomputes it from all of its input.",
+    "materialized_view": "The engine now maintains the model, and smelt proves nothing about how.",
 }
 _RELAXATIONS = {
-    "frozen_horizon": "Partitions older than {} are never rewritten, so later rows are left out.",
-    "retain_departed": "Keys that vanish from the input are {}.",
+    "frozen_horizon": "Partitions older than {} are never rewritten, so later rows are left out",
+    "retain_departed": "Keys that vanish from the input are {}",
 }
 
 
 def maintenance(changes: Changes) -> Iterator[Told]:
     for delta in changes.claim("maintenance_lost", "maintenance_gained"):
-        rest = changes.claim(*_CELLS, *_REFUSALS, "source_bound")
-        rest += changes.claim(*_PROBES, "contract_point", where=lambda d: not d.is_downgrade)
-        stop: Refusal | None = next((d.about for d in rest if d.is_downgrade), None)
-        if delta.dimension == "maintenance_gained":
-            lead, detail = (
-                "Now incremental",
-                "A run now reworks only what its inputs' changes reach",
-            )
-            lead, detail = (lead, "The model is refused") if stop else (lead, detail)
-            hint = ""
-        else:
-            lead = "Incremental maintenance lost"
-            detail = _WITHOUT_MAINTENANCE.get(
-                str(delta.new), "Each run now rebuilds the whole table"
-            )
-            hint = "restore refresh: incremental, unless the table is small"
-        detail += f": {stop.message}." if stop else "."
+        refusals = changes.claim(*_REFUSALS)
+        stops = [refusal for refusal in refusals if refusal.is_downgrade]
         claimed = [
-            *(d for d in rest if d.is_downgrade),
+            *stops,
             delta,
-            *(d for d in rest if not d.is_downgrade),
+            *(refusal for refusal in refusals if refusal not in stops),
+            *changes.claim(*_CELLS, "source_bound"),
+            *changes.claim(*_PROBES, "contract_point", where=lambda d: not d.is_downgrade),
         ]
-        yield Told(
-            delta.dimension, claimed, changes.model, lead, detail, stop.remedy if stop else hint
-        )
+        words = _maintenance_words(delta, [stop.topic(Refusal) for stop in stops])
+        yield Told(delta.dimension, claimed, changes.model, *words)
+
+
+def _maintenance_words(delta: Delta, stops: list[Refusal]) -> Words:
+    gained = delta.dimension == "maintenance_gained"
+    lead = "Now incremental" if gained else "Incremental maintenance lost"
+    if stops:
+        why = "; ".join(stop.message for stop in stops)
+        return Words(lead, f"The run will stop: {why}.", stops[0].remedy)
+    if gained:
+        return Words(lead, "A run now reworks only what its inputs' changes reach.")
+    if detail := _WITHOUT_MAINTENANCE.get(str(delta.new)):
+        return Words(lead, detail, "restore refresh: incremental, unless the table is small")
+    return Words(lead, f"smelt can no longer plan the model, as {delta.reason}.")
 
 
 def refusal(changes: Changes) -> Iterator[Told]:
     with_dependency = {delta.input for delta in changes.peek(*_CELLS)}
-    for delta in changes.claim(
-        *_REFUSALS, where=lambda d: d.about.stops_run or d.input not in with_dependency
-    ):
-        found: Refusal = delta.about
-        subject = " ".join(filter(None, [found.name, short_name(found.input)]))
+
+    def stands_alone(delta: Delta) -> bool:
+        return delta.topic(Refusal).stops_run or delta.input not in with_dependency
+
+    for delta in changes.claim(*_REFUSALS, where=stands_alone):
+        found = delta.topic(Refusal)
         if delta.dimension == "refusal_removed":
-            detail = f"This no longer applies: {found.message}."
-            yield Told("refusal", [delta], subject, "Refusal cleared", detail)
+            words = Words("Refusal cleared", f"This is no longer raised: {found.message}.")
+        elif found.stops_run:
+            detail = f"The run will stop ({found.code}): {found.message}."
+            words = Words("Run refused", detail, found.remedy)
         else:
-            lead = "Run refused" if found.stops_run else "Full scan"
-            opening = "The run will stop" if found.stops_run else "The run is right but can be slow"
-            detail = f"{opening} ({found.code}): {found.message}."
-            yield Told("refusal", [delta], subject, lead, detail, found.remedy)
+            detail = f"The run is right but can be slow ({found.code}): {found.message}."
+            words = Words("Costly scan", detail, found.remedy)
+        yield Told("refusal", [delta], f"{found.name} {short_name(found.input)}".strip(), *words)
 
 
 def dependency(changes: Changes) -> Iterator[Told]:
     for cells in grouped(changes.claim(*_CELLS), lambda delta: delta.input):
-        input_name, name = cells[0].input, short_name(cells[0].input)
-        rest = changes.claim(
-            "source_bound",
-            *_REFUSALS,
-            *_PROBES,
-            where=lambda d, of=input_name: d.input == of and _goes_with_its_input(d),  # type: ignore[misc]
-        )
-        hint = next((d.about.remedy for d in rest if d.dimension == "refusal_added"), "")
-        lead, detail = _dependency_words(name, cells, rest)
-        yield Told("dependency", cells + rest, name, lead, detail, hint)
+        name = short_name(cells[0].input)
+        rest = _claim_with_input(changes, cells[0].input)
+        caveat = next((d.topic(Refusal) for d in rest if d.dimension == "refusal_added"), None)
+        if any(delta.is_downgrade for delta in cells + rest):
+            words = _costlier_route(name, cells, caveat)
+        else:
+            words = _other_route(name, cells)
+        yield Told("dependency", cells + rest, name, *words)
 
 
-def _goes_with_its_input(delta: Delta) -> bool:
-    return delta.direction is Direction.NEUTRAL or delta.dimension in _REFUSALS
+def _claim_with_input(changes: Changes, name: str) -> list[Delta]:
+    def goes_with_it(delta: Delta) -> bool:
+        neutral = delta.direction is Direction.NEUTRAL
+        return delta.input == name and (neutral or delta.dimension in _REFUSALS)
+
+    return changes.claim("source_bound", *_REFUSALS, *_PROBES, where=goes_with_it)
 
 
-def _dependency_words(name: str, cells: list[Delta], rest: list[Delta]) -> tuple[str, str]:
-    added: list[Cell] = [delta.about for delta in cells if delta.dimension == "cell_added"]
-    removed = [delta for delta in cells if delta.dimension == "cell_removed"]
-    if lost := next((delta.about for delta in removed if delta.is_downgrade), None):
-        route = f"{lost.group} no longer has a maintenance route for changes from {name}."
-        return "Maintenance route lost", route if lost.columns else (
-            f"{name} can now change in any partition, so a run may rework the whole model."
-        )
-    if any(delta.is_downgrade for delta in cells + rest):
-        is_new = not removed and not any(d.old for d in rest if d.dimension == "source_bound")
-        why = added[0].not_local.replace("no partition_column declared", "it has no time column")
-        lead = "New input read in full" if is_new else "Input now read in full"
-        return lead, f"Any change to {name} reworks the model's whole history, as {why}."
-    if removed and not removed[0].location:
-        return "Input dropped", f"The model no longer reads {name}."
-    if not removed and any(cell.trigger.kind == "NewData" for cell in added):
-        return "New input", f"The model now reads {name}, and only around each run's window."
-    changed = listed(delta.about.group for delta in cells)
-    return "Maintenance route changed", f"Changes from {name} now reach {changed} by another route."
+def _costlier_route(name: str, cells: list[Delta], caveat: Refusal | None) -> Words:
+    worst = min(cells, key=lambda delta: delta.severity.rank)
+    cell, input_in_both = worst.topic(Route)
+    hint = caveat.remedy if caveat else ""
+    if caveat and not worst.is_downgrade:
+        return Words("Costly scan", f"The run is right but can be slow: {caveat.message}.", hint)
+    if worst.dimension == "cell_removed":
+        if cell.columns:
+            detail = f"{cell.group} no longer has a maintenance route for changes from {name}."
+        else:
+            detail = f"{name} can now change in any partition, so a run may rework the whole model."
+        return Words("Maintenance route lost", detail, hint)
+    why = "it has no time column" if cell.not_local == NO_CLOCK else cell.not_local
+    lead = "Input now read in full" if input_in_both else "New input read in full"
+    return Words(lead, f"Any change to {name} reworks the model's whole history, as {why}.", hint)
+
+
+def _other_route(name: str, cells: list[Delta]) -> Words:
+    added = [delta.topic(Route).cell for delta in cells if delta.dimension == "cell_added"]
+    removed = [delta.topic(Route).cell for delta in cells if delta.dimension == "cell_removed"]
+    if not cells[0].topic(Route).input_in_both:
+        if removed:
+            return Words("Input dropped", f"The model no longer reads {name}.")
+        return Words("New input", f"The model now reads {name}, and only around each run's window.")
+    if added:
+        cell = added[0]
+        changes = "New rows of" if cell.trigger.kind == "NewData" else "Edits to"
+        columns = listed(column for cell in added for column in cell.columns or ["whole rows"])
+        detail = f"{changes} {name} are now applied to {columns} by {cell.technique}."
+    elif columns := ", ".join(column for cell in removed for column in cell.columns):
+        detail = f"Edits to {name} are no longer applied to {columns}."
+    else:
+        detail = f"Edits to old rows of {name} no longer need a route of their own."
+    return Words("Maintenance route changed", detail)
 
 
 def reads(changes: Changes) -> Iterator[Told]:
+    leads = {Direction.DOWNGRADE: "Reads more per run", Direction.UPGRADE: "Reads less per run"}
     for group in grouped(changes.claim("source_bound"), lambda delta: (delta.old, delta.new)):
-        names, (old, new) = listed(delta.subject for delta in group), group[0].about
-        leads = {Direction.DOWNGRADE: "Reads more per run", Direction.UPGRADE: "Reads less per run"}
-        why = f" ({new.why})" if new and new.why else ""
-        if old and new and old.lateness != new.lateness:
-            why = f" (its declared lateness is now {in_words(new.lateness)})"
-        detail = f"Of {names}, each run now reads {_window(new)}, instead of {_window(old)}{why}."
-        hint = ""
-        if group[0].is_downgrade and new and new.kind != "bounded":
-            hint = "bound it in time, with a RANGE frame or a join band of a constant INTERVAL"
-        yield Told("reads", group, names, leads.get(group[0].direction, "Read moved"), detail, hint)
+        main, names = group[0], listed(delta.subject for delta in group)
+        old, new = main.topic(BoundShift)
+        why, hint = _why_read_moved(main.topic(BoundShift))
+        windows = f"{bound_in_words(new)} instead of {bound_in_words(old)}"
+        detail = f"From {names}, each run now reads {windows}" + (f", as {why}." if why else ".")
+        lead = leads.get(main.direction, "Read changed")
+        yield Told("reads", group, names, lead, detail, hint if main.is_downgrade else "")
 
 
-def _window(bound: Bound | None) -> str:
-    if bound is None or bound.kind == "unbounded":
-        return "all history"
-    if bound.kind == "not_derivable":
-        return "a range that cannot be derived"
-    sides = {"before": bound.before, "after": bound.after}
-    around = [f"{in_words(length)} {side}" for side, length in sides.items() if length]
-    return f"its window and {' and '.join(around)}" if around else "only its window"
+def _why_read_moved(shift: BoundShift) -> tuple[str, str]:
+    """The reason, and what would mend a wider read. Either may be empty."""
+    old, new = shift
+    if new is None:
+        return "it has no time column", "give it a timeseries"
+    if new.why in (WHOLE_KEY, WHOLE_TABLE):
+        return new.why, ""
+    if new.why:
+        return new.why, "bound it in time, with a RANGE frame or a join band of a constant INTERVAL"
+    if old and not old.why and old.lateness != new.lateness:
+        return f"its declared lateness is now {in_words(new.lateness)}", ""
+    return "", ""
 
 
 def technique(changes: Changes) -> Iterator[Told]:
+    leads = {Direction.DOWNGRADE: "Costlier maintenance", Direction.UPGRADE: "Cheaper maintenance"}
     claimed = changes.claim("cell_technique", "cell_corner", "state_downgrade")
     for group in grouped(claimed, lambda delta: delta.subject):
-        main = group[0]
-        cell: Cell = main.about
-        source = short_name(cell.trigger.input)
-        applied = f"Changes from {source} are applied to {cell.group} by {cell.technique}"
-        instead = f" instead of {main.old}." if main.dimension == "cell_technique" else "."
-        worse = any(delta.is_downgrade for delta in group)
-        lead = "Costlier maintenance" if worse else "Cheaper maintenance"
-        hint = f"the cheaper technique is out because {cell.why}" if worse and cell.why else ""
-        yield Told("technique", group, main.subject, lead, applied + instead, hint)
+        first, worst = group[0], min(group, key=lambda delta: delta.severity.rank)
+        cell = first.topic(Cell)
+        applied = f"are applied to {cell.group} by {cell.technique}"
+        instead = f" instead of {first.old}" if first.dimension == "cell_technique" else ""
+        detail = f"Changes from {cell.trigger.source} {applied}{instead}."
+        hint = f"nothing cheaper applies, as {cell.why}" if worst.is_downgrade and cell.why else ""
+        lead = leads.get(worst.direction, "Maintenance changed")
+        yield Told("technique", group, first.subject, lead, detail, hint)
 
 
 def contract(changes: Changes) -> Iterator[Told]:
+    leads = {Direction.DOWNGRADE: "Contract relaxed", Direction.UPGRADE: "Contract tightened"}
+    hint = "the table may now differ from its SELECT; check that its readers allow for that"
     for delta in changes.claim("contract_point"):
-        name, was = delta.subject, f" Before: {delta.old}." if delta.old else ""
-        effect = _RELAXATIONS.get(name, "The table may lag its input by up to {}.")
-        detail = effect.format(delta.new) + was if delta.new else f"{name} is no longer in force."
-        lead = "Contract relaxed" if delta.is_downgrade else "Contract tightened"
-        hint = "the table may now differ from its SELECT; check that its readers allow for that"
+        name, was = delta.subject, f" (before: {delta.old})" if delta.old else ""
+        effect = _RELAXATIONS.get(name, "The table may lag its input by up to {}")
+        now = effect.format(delta.new) if delta.new else f"The contract no longer has {name}"
+        lead = leads.get(delta.direction, "Contract changed")
+        detail = f"{now}{was}."
         yield Told("contract", [delta], name, lead, detail, hint if delta.is_downgrade else "")
 
 
 def probe(changes: Changes) -> Iterator[Told]:
     for delta in changes.claim(*_PROBES):
-        found = delta.about
+        found = delta.topic(Probe)
         columns = f" ({', '.join(found.columns)})" if found.columns else ""
         of = f" of {short_name(found.input)}" if found.input else ""
-        fact = f"{found.fact.rstrip(':')}{columns}{of}"
+        fact = f"the declared {found.fact.rstrip(':')}{columns}{of}"
         if delta.dimension == "probe_added":
-            words = "Check added", f"Runs now test the declared {fact} before they write.", ""
+            words = Words("Check added", f"Runs now test {fact} before they write.")
         elif delta.is_downgrade:
-            detail = f"Runs still rely on the declared {fact}, but no longer test it."
-            words = "Check removed", detail, "set probes.cadence to per_run or periodic"
+            detail = f"Runs still rely on {fact}, but no longer test it."
+            words = Words("Check removed", detail, "set probes.cadence to per_run or periodic")
         else:
-            words = "Check dropped", sentence(f"Runs no longer rely on {fact}, nor test it"), ""
+            words = Words("Check dropped", f"Runs no longer rely on {fact}, nor test it.")
         yield Told("probe", [delta], delta.subject, *words)

@@ -13,11 +13,10 @@ from smelt.project.names import short_name
 
 @dataclass
 class FanOut:
-    """Where one input's repeated rows show."""
+    """Where one input's repeated rows show: in the output, in totals, or else in a filter."""
 
     cause: Multiplier
     in_output: bool = False
-    in_filter: bool = False
     totals: list[str] = field(default_factory=list)
 
 
@@ -48,10 +47,9 @@ def _fan_outs(
     for before, after in pairs:
         for origin, cause in _regressions(before.tally.counted, after.tally.counted):
             found.setdefault(origin, FanOut(cause)).totals.append(after.name)
-    for origin, cause in _regressions(
-        old.facts.filter_tally.counted, new.facts.filter_tally.counted
-    ):
-        found.setdefault(origin, FanOut(cause)).in_filter = True
+    filtered = old.facts.filter_tally.counted, new.facts.filter_tally.counted
+    for origin, cause in _regressions(*filtered):
+        found.setdefault(origin, FanOut(cause))
     return found
 
 
@@ -60,7 +58,7 @@ def _turned_around(old: Profile, new: Profile, names: dict[str, str]) -> Occurre
     for before, after in zip(old.facts.occurrences[:1], new.facts.occurrences, strict=False):
         if before.origin == after.origin and after.multipliers and not before.multipliers:
             keys = [key for key in old.facts.keys if names.keys() >= set(key)]
-            if any(not new.facts.is_key(tuple(map(names.__getitem__, key))) for key in keys):
+            if any(not new.facts.is_key(tuple(names[name] for name in key)) for key in keys):
                 return after
     return None
 
@@ -74,7 +72,7 @@ def _add_new_sums(
         for one in column.tally.inflated:
             if one.origin not in known:
                 totals = found.setdefault(one.origin, FanOut(one.multipliers[-1])).totals
-                totals += [column.name] * (column.name not in totals)
+                totals.append(column.name)
 
 
 def _regressions(

@@ -44,14 +44,14 @@ def diff_projects(
 ) -> Report:
     """With `lazy` off, both versions are derived whole, which must come to the same."""
     walk = _Walk(old, new, lazy=lazy)
-    shown = _selected(old, new, selectors).__contains__ if selectors else bool
-    shifts = tuple(shift for shift in walk.shifts() if shown(shift.model))
+    shown = _selected(old, new, selectors) if selectors else {*old.entries, *new.entries}
+    shifts = tuple(shift for shift in walk.shifts() if shift.model in shown)
     warnings = (d for d in new.diagnostics(walk.edited) if d.severity == "warning")
     return Report(
         baseline,
         walk.edits.files,
         shifts,
-        tuple(entry for entry in walk.unanalysed if shown(entry.model)),
+        tuple(entry for entry in walk.unanalysed if entry.model in shown),
         tuple(warnings),
         {shift.model: walk.notable_above[shift.model] for shift in shifts},
     )
@@ -94,8 +94,7 @@ class _Walk:
             # The working tree goes first, so that what both versions share has its positions.
             after = self._new[name] if name in new.entries else None
             before = self._old[name] if name in old.entries else None
-            same = before and after and after.published and before.published == after.published
-            if affected and not same:
+            if affected and not _publish_alike(before, after):
                 differing.add(name)
             if shift := self._shift(name, before, after):
                 notable.add(name)
@@ -115,13 +114,12 @@ class _Walk:
         deltas = compare(before, after, edited=name in self.edited)
         if not deltas:
             return None
-        changes = Changes(name, list(deltas), before is None, after is None)
+        changes = Changes(name, list(deltas), added=before is None, removed=after is None)
         if before is None or after is None:
             changes.moved = self._namesake(name)
         stories = tell(changes, self._first_line(name, after))
-        return Shift(
-            name, self._cause(name, before, after), stories, tuple(d.change for d in deltas)
-        )
+        cause = self._cause(name, before, after)
+        return Shift(name, cause, stories, tuple(delta.change for delta in deltas))
 
     def _is_told_by_readers(self, name: str) -> bool:
         """A broken source or seed is reported on the models that it breaks, if there are any."""
@@ -158,6 +156,12 @@ class _Walk:
         if derived.profile is None:
             return self._new.project.entries[name].location
         return self._new.query(name).first_line
+
+
+def _publish_alike(before: Derived | None, after: Derived | None) -> bool:
+    if before is None or after is None or after.published is None:
+        return False
+    return before.published == after.published
 
 
 def _nearest(

@@ -23,11 +23,17 @@ class Changes:
     def peek(self, *dimensions: str) -> list[Delta]:
         return [delta for delta in self.unclaimed if delta.dimension in dimensions]
 
-    def claim(self, *dimensions: str, where: Callable[[Delta], object] = bool) -> list[Delta]:
+    def claim(self, *dimensions: str, where: Callable[[Delta], bool] | None = None) -> list[Delta]:
         claimed = list(filter(where, self.peek(*dimensions)))
         taken = set(claimed)
         self.unclaimed = [delta for delta in self.unclaimed if delta not in taken]
         return claimed
+
+
+class Words(NamedTuple):
+    lead: str
+    detail: str
+    hint: str = ""
 
 
 class Told(NamedTuple):

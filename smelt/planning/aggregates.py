@@ -120,10 +120,10 @@ def family_of(call: Aggregation) -> Family | None:
 def discriminants_of(grouping: Grouping | None) -> dict[str, dict[str, bool | str]]:
     """The algebra of each column that is one aggregate and nothing more."""
     measures = grouping.measures if grouping else ()
-    return {m.name: discriminants(m.aggregations[0]) for m in measures if m.direct}
+    return {m.name: _discriminants(m.aggregations[0]) for m in measures if m.direct}
 
 
-def discriminants(call: Aggregation) -> dict[str, bool | str]:
+def _discriminants(call: Aggregation) -> dict[str, bool | str]:
     """An aggregate's algebra. `needs_inverse` means that a row cannot be taken out again."""
     kind = family.name if (family := family_of(call)) else "holistic"
     monotone = {"min": "Value", "max": "Value", "min_by": "Order", "max_by": "Order"}

@@ -4,10 +4,28 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from smelt.analysis.facts import Clock, Reach
-from smelt.analysis.timeline import DAY, HOUR, MINUTE, SECOND, UNITS, Margin, Shift, margins_around
+from smelt.analysis.timeline import (
+    DAY,
+    HOUR,
+    MINUTE,
+    SECOND,
+    UNITS,
+    Align,
+    Chain,
+    Drift,
+    Margin,
+    Shift,
+    Span,
+    Unit,
+    Widen,
+    margins_around,
+)
 from smelt.planning.inputs import Input
 from smelt.planning.profile import Bound, Retention
 from smelt.project.settings import SafetyOverrides
+
+WHOLE_KEY = "a key is recomputed from all of its history"
+WHOLE_TABLE = "write: full_rebuild is pinned"
 
 
 def bound_of(read: Input, reach: Reach, clock: Clock, overrides: SafetyOverrides | None) -> Bound:
@@ -24,8 +42,25 @@ def bound_of(read: Input, reach: Reach, clock: Clock, overrides: SafetyOverrides
             why=obstacle.why,
             location=obstacle.location,
         )
-    befores, afters = zip(*(margins_around(s, clock.unit) for _, s in reach.spans), strict=True)
+    spans = (_unrounded(span, read.clock.unit) for _, span in reach.spans)
+    befores, afters = zip(*(margins_around(span, clock.unit) for span in spans), strict=True)
     return new_rows_only(read, max(befores), max(afters))
+
+
+def _unrounded(span: Span, partitions: Unit) -> Span:
+    """Without the last steps, from a time to its partition, so that 30 minutes reads as such."""
+
+    def cut(chain: Chain) -> Chain:
+        kept = list(chain)
+        while kept and (isinstance(kept[-1], Drift) or kept[-1] in rounding):
+            kept.pop()
+        last, onward = kept[-1] if kept else None, chain[len(kept) :]
+        within_partition = isinstance(last, Shift) and last.by % partitions.longest
+        from_a_time = onward and not isinstance(onward[0], Align)
+        return tuple(kept) if within_partition and from_a_time else chain
+
+    rounding = (Widen(partitions), Align(partitions))
+    return Span(tuple(map(cut, span.lower)), tuple(map(cut, span.upper)))
 
 
 def new_rows_only(read: Input, before: int = 0, after: int = 0) -> Bound:

@@ -8,6 +8,8 @@ from smelt.planning.inputs import Input
 from smelt.planning.profile import BACKFILL, Cell, Profile, StateDowngrade, Technique, Trigger
 from smelt.project.names import short_name
 
+NO_CLOCK = "no partition_column declared"
+
 
 def ideal_cells(profile: Profile) -> tuple[Cell, ...]:
     cells = [cell for read in profile.inputs.values() for cell in _cells_for(profile, read)]
@@ -46,6 +48,11 @@ def merge_key(profile: Profile) -> tuple[str, ...] | None:
     return tuple(column.name for column in declared if column) or profile.key
 
 
+def skeleton_of(profile: Profile, key: tuple[str, ...] | None) -> set[str]:
+    """The columns that identify a row or place it in a partition."""
+    return {*(key or ()), *([profile.clock.column] if profile.clock else ())}
+
+
 def _cells_for(profile: Profile, read: Input) -> Iterator[Cell]:
     if not read.changes_anywhere:
         yield _new_data(profile, read)
@@ -74,7 +81,7 @@ def _mutations(profile: Profile, read: Input) -> Iterator[Cell]:
         if read.name in column.depends_on:
             groups.setdefault(column.depends_on & mutable, []).append(column.name)
     key = merge_key(profile)
-    skeleton = {*(key or ()), profile.clock and profile.clock.column}
+    skeleton = skeleton_of(profile, key)
     if read.name in profile.facts.deciding:
         why = f"a change to {name} can add or remove rows"
     elif key is None:
@@ -98,7 +105,7 @@ def _payload(profile: Profile) -> tuple[str, ...]:
 
 def _not_local(profile: Profile, read: Input) -> str:
     if not read.clock:
-        return "no partition_column declared"
+        return NO_CLOCK
     if read.changes_anywhere:
         return "any of its partitions can be rewritten"
     reach = profile.reach.get(read.name)

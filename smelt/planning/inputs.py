@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from smelt.analysis.facts import Clock, Facts
+from smelt.analysis.functions import family_of_type
 from smelt.analysis.stored import declared_facts
 from smelt.analysis.timeline import DAYS, SUNDAY_WEEKS, UNITS
 from smelt.diagnostics import Location
@@ -60,12 +61,10 @@ class Published(NamedTuple):
 
 def publish_source(source: Source) -> Published:
     columns = [(column.name, column.type, column.nullable) for column in source.columns]
-    series = source.timeseries
-    integer_axis = any(
-        series and name == series.partition_column and "INT" in type_ for name, type_, _ in columns
-    )
-    clock, profile = None, source.mutation_profile
-    if series:
+    clock, integer_axis, profile = None, False, source.mutation_profile
+    if series := source.timeseries:
+        types = {column.name: column.type for column in source.columns}
+        integer_axis = family_of_type(types[series.partition_column]) == "integer"
         clock = clock_of(series, series.partition_column, integer_axis=integer_axis)
         if series.event_time_column != series.partition_column:
             clock = clock._replace(event_column=series.event_time_column)

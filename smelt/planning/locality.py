@@ -33,8 +33,12 @@ def key_locality(profile: Profile) -> KeyLocality | None:
             window = microseconds(read.key_recurrence.window)
             extent = f"the window and {in_words(window)} before"
             return KeyLocality("recurrence-bounded", extent, _settled(profile, window))
-    declared = profile.model.settings.functional_dependencies
-    return determined if any(within_key(rule.key) for rule in declared) else None
+    clocks = [profile.clock, *(read.clock for read in profile.inputs.values() if read.clock)]
+    times = {name.lower() for c in clocks for name in (c.column, c.event_column) if name}
+    for rule in profile.model.settings.functional_dependencies:
+        if within_key(rule.key) and rule.determines.lower() in times:
+            return determined
+    return None
 
 
 def _settled(profile: Profile, recurrence: int) -> str:

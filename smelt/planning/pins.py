@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from smelt.planning.bounds import WHOLE_TABLE
 from smelt.planning.cells import merge_key, recomputed
 from smelt.planning.profile import BACKFILL, Cell, Profile, Refusal, Technique
 from smelt.project.names import short_name
@@ -14,18 +15,20 @@ _DEMANDS = {"fold": Technique.KEYED_FOLD, "rederive_columns": Technique.COLUMN_S
 
 def pinned(profile: Profile, cell: Cell) -> Cell:
     settings = profile.model.settings.maintenance
-    index, pin = next(
-        ((i, pin) for i, pin in enumerate(settings.cells) if applies_to(pin, cell)), (0, None)
-    )
-    choice = (pin and (pin.technique or pin.prefer)) or settings.defaults.prefer
-    write = pin.write if pin else None
+    choice: str = settings.defaults.prefer
+    keys: tuple[str | int, ...] = ("defaults", "prefer")
+    write = None
+    for index, pin in enumerate(settings.cells):
+        if applies_to(pin, cell):
+            choice, write = pin.technique or pin.prefer or choice, pin.write
+            keys = ("cells", index)
+            break
+    at = profile.model.locate("maintenance", *keys)
     if cell.technique in _MERGES and (choice == "recompute" or write in ("region", "full_rebuild")):
-        keys = ("cells", index) if pin else ("defaults", "prefer")
         cell = recomputed(profile, cell, "the model's maintenance settings ask for a recompute")
-        cell = replace(cell, location=profile.model.locate("maintenance", *keys))
+        cell = replace(cell, location=at)
     if write == "full_rebuild":
-        whole = "write: full_rebuild is pinned"
-        cell = replace(cell, technique=Technique.DELETE_INSERT, not_local=whole)
+        cell = replace(cell, technique=Technique.DELETE_INSERT, not_local=WHOLE_TABLE, location=at)
     if cell.technique in _MERGES:
         obstacle = "asked for" if choice == "unconditional" else _incomparable(profile, cell)
         reason = obstacle or "the rows have a key and every column is comparable"
@@ -49,23 +52,31 @@ def write_patterns(profile: Profile) -> list[str]:
 def pin_refusals(profile: Profile) -> Iterator[Refusal]:
     for index, pin in enumerate(profile.model.settings.maintenance.cells):
         cells = [cell for cell in profile.cells if applies_to(pin, cell)]
-        if why := _unmet(profile, pin, cells):
-            addressing = why.startswith("write")
-            yield Refusal(
-                "WriteAddressingRefused" if addressing else "NoAdmissibleTechnique",
-                f"Maintenance{'WriteAddressingRefused' if addressing else 'NoAdmissibleTechnique'}",
-                (("trigger", str(cells[0].trigger) if cells else pin.on), ("why", why)),
-                why,
-                "remove the pin, and smelt picks a technique that is right",
-                input=cells[0].trigger.input if cells else "",
-                location=profile.model.locate("maintenance", "cells", index),
-            )
+        if why := _unaddressable(profile, pin):
+            name = "WriteAddressingRefused"
+        elif why := _inadmissible(pin, cells):
+            name = "NoAdmissibleTechnique"
+        else:
+            continue
+        yield Refusal(
+            name,
+            f"Maintenance{name}",
+            (("trigger", str(cells[0].trigger) if cells else pin.on), ("why", why)),
+            why,
+            "remove the pin, and smelt picks a technique that is right",
+            input=cells[0].trigger.input if cells else "",
+            location=profile.model.locate("maintenance", "cells", index),
+        )
 
 
-def _unmet(profile: Profile, pin: CellSettings, cells: list[Cell]) -> str:
-    if pin.write and pin.write not in write_patterns(profile):
-        needs = "a partition column" if pin.write == "region" else "a key"
-        return f"write: {pin.write} needs {needs} to address rows by"
+def _unaddressable(profile: Profile, pin: CellSettings) -> str:
+    if not pin.write or pin.write in write_patterns(profile):
+        return ""
+    needs = "a partition column" if pin.write == "region" else "a key"
+    return f"write: {pin.write} needs {needs} to address rows by"
+
+
+def _inadmissible(pin: CellSettings, cells: list[Cell]) -> str:
     if len({cell.columns for cell in cells if cell.technique in _MERGES}) > 1:
         return f"the columns {', '.join(pin.columns)} belong to more than one group"
     demanded = _DEMANDS.get(pin.technique or "")

@@ -7,7 +7,15 @@ from smelt.analysis.derive import Analysis
 from smelt.analysis.facts import Clock, Facts, Obstacle, Reach
 from smelt.analysis.functions import family_of_type
 from smelt.diagnostics import Diagnostic
-from smelt.planning.bounds import bound_of, in_words, microseconds, new_rows_only, retention_of
+from smelt.planning.bounds import (
+    WHOLE_KEY,
+    WHOLE_TABLE,
+    bound_of,
+    in_words,
+    microseconds,
+    new_rows_only,
+    retention_of,
+)
 from smelt.planning.cells import ideal_cells, within_capabilities
 from smelt.planning.inputs import Input, clock_of
 from smelt.planning.pins import pinned
@@ -93,12 +101,15 @@ def _reach(profile: Profile) -> dict[str, Reach]:
 def _bound(profile: Profile, read: Input) -> Bound:
     assert read.clock
     settings, reach = profile.model.settings, profile.reach.get(read.name)
-    cell = next(cell for cell in profile.cells if cell.trigger.input == read.name)
-    if cell.technique is Technique.KEYED_FOLD and (not reach or reach.obstacle):
+    cells = [cell for cell in profile.cells if cell.trigger.input == read.name]
+    folds = any(cell.technique is Technique.KEYED_FOLD for cell in cells)
+    at = cells[0].location if cells else None
+    if folds and (not reach or reach.obstacle):
         return new_rows_only(read)
     if reach is None or profile.clock is None:
-        why = "a key is recomputed from all of its history"
-        return Bound("unbounded", read.clock.column, why=why, location=cell.location)
+        return Bound("unbounded", read.clock.column, why=WHOLE_KEY, location=at)
+    if not reach.obstacle and any(cell.write_pin == "full_rebuild" for cell in cells):
+        return Bound("unbounded", read.clock.column, why=WHOLE_TABLE, location=at)
     overrides = settings.safety_overrides if settings.grain == "partition" else None
     return bound_of(read, reach, profile.clock, overrides)
 
@@ -106,9 +117,7 @@ def _bound(profile: Profile, read: Input) -> Bound:
 def _warnings(profile: Profile) -> Iterator[Diagnostic]:
     model, ceiling = profile.model, profile.model.settings.horizon_ceiling
     for name, bound in profile.bounds.items():
-        if ceiling is not None and (
-            bound.why or bound.before + bound.after > microseconds(ceiling)
-        ):
+        if ceiling is not None and bound.width > microseconds(ceiling):
             limit = in_words(microseconds(ceiling))
             message = f"the model reads more of {short_name(name)} than its ceiling of {limit}"
             remedy = "narrow the read, or raise horizon_ceiling"

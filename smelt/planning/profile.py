@@ -114,6 +114,10 @@ class Bound:
     why: str = ""
     location: Location | None = field(default=None, compare=False)
 
+    @property
+    def width(self) -> float:
+        return self.before + self.after if self.kind == "bounded" else float("inf")
+
 
 @dataclass(frozen=True, slots=True)
 class Refusal:

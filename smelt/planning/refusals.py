@@ -6,10 +6,19 @@ from smelt.analysis.facts import Level
 from smelt.analysis.timeline import SECOND
 from smelt.diagnostics import Location
 from smelt.planning.bounds import in_words, microseconds
+from smelt.planning.cells import skeleton_of
 from smelt.planning.locality import key_locality
 from smelt.planning.pins import pin_refusals
-from smelt.planning.profile import Profile, Refusal
+from smelt.planning.profile import Profile, Refusal, Trigger
 from smelt.project.names import short_name
+from smelt.project.settings import SourceBounds
+
+_REACH_REMEDIES = {
+    "row_offset": "give it a RANGE frame with an INTERVAL, or put the partition column in its "
+    "PARTITION BY; safety_overrides.allow_window_functions rereads all history instead",
+    "computed": "derive the time by date_trunc, a cast or a constant shift, or bound the join "
+    "with an INTERVAL; timeseries.assert_monotonic rereads all history instead",
+}
 
 
 def find_refusals(profile: Profile) -> tuple[Refusal, ...]:
@@ -34,19 +43,12 @@ def _reach(profile: Profile) -> Iterator[Refusal]:
     for name, bound in profile.bounds.items():
         obstacle = profile.reach[name].obstacle if name in profile.reach else None
         if obstacle and bound.kind == "not_derivable":
-            remedy = (
-                "give it a RANGE frame with an INTERVAL, or put the partition column in its "
-                "PARTITION BY; safety_overrides.allow_window_functions rereads all history instead"
-                if obstacle.kind == "row_offset"
-                else "derive the time by date_trunc, a cast or a constant shift, or bound the "
-                "join with an INTERVAL; timeseries.assert_monotonic rereads all history instead"
-            )
             yield Refusal(
                 "ReachNotDerivable",
                 "MaintenanceReachNotDerivable",
                 (("edge", short_name(name)), ("why", bound.why)),
                 f"smelt cannot tell how much of {short_name(name)} a run must read: {bound.why}",
-                remedy,
+                _REACH_REMEDIES[obstacle.kind],
                 input=name,
                 location=bound.location,
             )
@@ -61,7 +63,7 @@ def _volatility(profile: Profile) -> Iterator[Refusal]:
     settings = profile.model.settings
     if settings.safety_overrides.allow_nondeterministic:
         return
-    skeleton = {*(profile.key or ()), profile.clock and profile.clock.column}
+    skeleton = skeleton_of(profile, profile.key)
     suspects = [("which rows exist", profile.facts.row_volatility, Level.RUN)] + [
         (column.name, column.volatility, Level.RUN if column.name in skeleton else Level.ROW)
         for column in profile.facts.columns
@@ -94,29 +96,41 @@ def _locality(profile: Profile) -> Iterator[Refusal]:
 
 def _scan_bounds(profile: Profile) -> Iterator[Refusal]:
     policy = profile.model.settings.maintenance.scan_bounds
-    clocked = any(read.clock for read in profile.inputs.values())
-    for name, read in profile.inputs.items():
-        short, bound = short_name(name), profile.bounds.get(name)
-        allowance = policy.per_source.get(short) or policy.per_source.get(name)
-        if policy.require == "none" or (allowance and allowance.allow_full_scan):
-            continue
-        mutations = (c for c in profile.cells if c.trigger == ("UpstreamMutation", name, ()))
-        why = next((cell.not_local for cell in mutations), "") if read.declared_mutable else ""
-        most = allowance.max_lookback if allowance else None
-        if most is not None and bound and (bound.why or bound.before > microseconds(most)):
-            why = f"the read goes back further than max_lookback, {in_words(microseconds(most))}"
-        if why and clocked:
+    if policy.require == "none" or not profile.bounds:
+        return
+    for name in profile.inputs:
+        short = short_name(name)
+        allowance = policy.per_source.get(short) or policy.per_source.get(name) or SourceBounds()
+        if not allowance.allow_full_scan and (excess := _excess(profile, name, allowance)):
+            why, message, remedy = excess
             yield Refusal(
                 "ScanUnbounded",
                 "MaintenanceScanUnbounded",
                 (("source", short), ("why", why)),
-                f"a change to {short} makes a run rework the model's whole history ({why})",
-                f"if that is intended, set maintenance.scan_bounds.per_source.{short}"
-                ".allow_full_scan: true",
+                message,
+                remedy,
                 input=name,
                 stops_run=policy.on_violation == "error",
                 location=profile.read_at(name),
             )
+
+
+def _excess(profile: Profile, name: str, allowance: SourceBounds) -> tuple[str, str, str] | None:
+    """Why a run reads more of an input than is allowed, the same as a sentence, and the remedy."""
+    short, bound = short_name(name), profile.bounds.get(name)
+    if bound and allowance.max_lookback is not None:
+        most = microseconds(allowance.max_lookback)
+        if bound.why or bound.before > most:
+            why = f"the read goes back further than max_lookback, {in_words(most)}"
+            message = f"a run reads {short} further back than its max_lookback of {in_words(most)}"
+            return why, message, "shorten the lookback, or raise max_lookback"
+    edits = Trigger("UpstreamMutation", name)
+    why = next((cell.not_local for cell in profile.cells if cell.trigger == edits), "")
+    if not why or not profile.inputs[name].declared_mutable:
+        return None
+    message = f"a change to {short} makes a run rework the model's whole history ({why})"
+    setting = f"maintenance.scan_bounds.per_source.{short}.allow_full_scan"
+    return why, message, f"if that is intended, set {setting}: true"
 
 
 def _retention(profile: Profile) -> Iterator[Refusal]:
