@@ -122,9 +122,13 @@ class _Bot:
             self.step.annotate("warning", f"Acceptance {ignored.id} ignored", ignored.problem)
         if report.unanalysed:
             self.step.annotate("warning", "Coverage", diff_phrases.coverage(report))
+        told = set()  # Downstream findings point back at the line that caused them.
         for finding in report.worst_first():
             level, story = self._level(finding), finding.story
-            if story.severity.is_downgrade and self.step.has_room(level):
+            news = (level, story.kind, story.location or finding.shift.model)
+            is_echo = finding.shift.cause.kind == "downstream" and news in told
+            told.add(news)
+            if story.severity.is_downgrade and not is_echo and self.step.has_room(level):
                 place = story.location and places.in_repository(story.location)
                 notes = [story.hint, f"(id {finding.id})", diff_phrases.accepted(finding)]
                 text = " ".join(filter(None, [story.detail, *notes]))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from smelt.diff.report import Report, Severity, Shift
+from smelt.project.names import short_name
 from smelt.render.escaping import plain
 
 _MOST_MODELS = 7
@@ -43,7 +44,7 @@ def _edges(report: Report, nodes: dict[str, str], hidden: set[str]) -> Iterator[
 
 
 def _shape(name: str, shift: Shift | None) -> str:
-    name = plain(name)
+    name = plain(short_name(name))
     if len(name) > _LONGEST_LABEL:
         name = "…" + name[-_LONGEST_LABEL:]
     # Mermaid reads Markdown, HTML and entities in a label, and no escape holds in all its versions.

@@ -5,7 +5,7 @@ import pytest
 from smelt.diagnostics import Location
 from smelt.diff.acceptance import accept
 from smelt.diff.gate import trips
-from smelt.diff.report import Unanalysed
+from smelt.diff.report import Cause, Unanalysed
 from tests.render.reports import finding, report, shift
 
 
@@ -131,7 +131,10 @@ def test_the_first_model_below_an_edited_source_carries_the_acceptance():
         ),
         report(shift("a", finding(), finding("row_key", "id", "info")), below("b")),
         report(shift("a", finding()), shift("b", finding()), parents={"b": ("a",)}),
-        report(shift("a", finding()), below("b"), edited_files=("models/a.sql", "smelt.yml")),
+        report(
+            shift("a", finding()),
+            replace(below("b"), cause=Cause("downstream", ("a",), "a setting changed")),
+        ),
     ],
     ids=[
         "silent edit",

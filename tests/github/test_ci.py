@@ -214,7 +214,7 @@ def test_one_edit_that_shifts_1000_models(tmp_path, github):
     marts = {f"models/m{n}.sql": "SELECT order_id, total FROM smelt.sales\n" for n in range(998)}
     job = Actions.create(tmp_path, github, models=MODELS | marts).pull_request(FAN_OUT)
     done = job.ci(*GATE)
-    assert (done.exit_code, done.outputs["shifted"], len(done.commands)) == (1, "1000", 10)
+    assert (done.exit_code, done.outputs["shifted"], len(done.commands)) == (1, "1000", 1)
     assert len(github.comment) < 60_000
     assert github.comment.partition("<details>")[0].count("\n- ") == 1
     assert "shifting 999 model(s) downstream" in github.comment
@@ -222,6 +222,14 @@ def test_one_edit_that_shifts_1000_models(tmp_path, github):
     github.description = f"smelt-accept: {done.id_of('sales')} intended"
     done = job.ci(*GATE)
     assert (done.exit_code, done.outputs["accepted"]) == (0, "1000")
+
+
+def test_the_worst_findings_get_the_few_annotations_that_github_shows(tmp_path, github):
+    stamps = {f"models/m{n}.sql": MODELS["models/stamps.sql"] for n in range(12)}
+    edits = dict.fromkeys(stamps, UNSTABLE["models/stamps.sql"]) | {"models/z.sql": "SELEC"}
+    done = Actions.create(tmp_path, github, models=stamps).pull_request(edits).ci()
+    assert len(done.commands) == 10
+    assert done.commands[0].startswith("::warning file=models/z.sql,")
 
 
 def test_project_text_and_reasons_are_only_displayed(actions, github):

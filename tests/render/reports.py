@@ -34,9 +34,9 @@ def shift(model, *findings, of=()):
     return Shift(model, cause, stories, tuple(change for _, change in findings))
 
 
-def report(*shifts, parents=None, edited_files=("models/a.sql",), **fields):
+def report(*shifts, parents=None, **fields):
     parents = {each.model: each.cause.of for each in shifts} | (parents or {})
-    return Report(BASELINE, edited_files, shifts, parents=parents, **fields)
+    return Report(BASELINE, ("models/a.sql",), shifts, parents=parents, **fields)
 
 
 def comment(diff):

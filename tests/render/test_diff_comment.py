@@ -31,8 +31,8 @@ def test_the_worst_finding_leads_even_from_far_downstream():
             shift("reader", finding("broken"), of=["renamed"]),
         )
     )
-    bullets = re.findall(r"^- \S+ \*\*(.*?)\.\*\*", in_view(body), re.MULTILINE)
-    assert bullets == ["Broken in `reader`", "Reads"]
+    bullets = re.findall(r"^- \S+ (.*?\.\*\*)", in_view(body), re.MULTILINE)
+    assert bullets == ["`reader`: **Broken.**", "**Reads.**"]
 
 
 def test_one_edit_that_shifts_many_models_is_told_once():
