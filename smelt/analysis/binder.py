@@ -19,6 +19,8 @@ from smelt.project.names import short_name
 SESSION = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL lambda_syntax = 'ENABLE_SINGLE_ARROW'"
 """What any DuckDB that evaluates a model must have set."""
 
+READS_A_FILE = "it reads a file, which a review never opens"
+
 _QUERY_STARTS = {"SELECT", "WITH", "FROM", "VALUES", "PIVOT", "UNPIVOT", "TABLE", "("}
 _UNKNOWN_FUNCTION = re.compile(r'Function with name "?([^"\s]+)"? (?:does not exist|is not in the)')
 _UNKNOWN_TABLE = re.compile(r'Table with name "?([^"\s]+)"? does not exist')
@@ -54,8 +56,14 @@ def sandbox() -> duckdb.DuckDBPyConnection:
 
 
 class Binder:
-    def __init__(self, open_database: Callable[[], duckdb.DuckDBPyConnection] = sandbox) -> None:
+    def __init__(
+        self,
+        open_database: Callable[[], duckdb.DuckDBPyConnection] = sandbox,
+        with_files: "Binder | None" = None,
+    ) -> None:
+        """`with_files` takes over the queries that read a file."""
         self._open_database = open_database
+        self._with_files = with_files
         self._bound: dict[str, Binding] = {}
 
     @cached_property
@@ -82,7 +90,8 @@ class Binder:
                     if not self._stub_function(str(error), query, stubs):
                         raise
         except duckdb.PermissionException:
-            return Binding(None, "it reads a file, which a review never opens")
+            bound = self._with_files.bind(query, inputs) if self._with_files else Binding(None)
+            return bound._replace(gap=READS_A_FILE)
         except duckdb.Error as error:
             return _verdict(error, query, inputs, stubs)
         finally:

@@ -57,7 +57,7 @@ def definition_of(name: str, facts: Facts) -> Definition:
     if facts.definition:
         return facts.definition
     rows, *columns = (
-        Recipe(recipe(name, column.lower()).digest, frozenset([(name, column)]))
+        Recipe(recipe((name, column.lower())).digest, frozenset([(name, column)]))
         for column in ("", *(column.name for column in facts.columns))
     )
     return Definition(frozenset([rows]), tuple(columns))
@@ -109,8 +109,8 @@ class _Digests:
             case UnionAll():
                 rows = recipe(self._use(["UNION"]), *map(all_of, below))
             case Opaque():
-                label = self._use(["rows"]), node.single
-                rows = recipe(label, *map(all_of, below), *map(self.of, node.scalars))
+                use = self._use(["rows"]), node.single
+                rows = recipe(use, *map(all_of, below), *map(self.of, node.scalars))
             case Window():
                 for window in node.calls:
                     order = len(window.partition), [key[1:] for key in window.order]

@@ -19,7 +19,7 @@ from smelt.analysis.grouping import Grouping, find_grouping
 from smelt.analysis.keys import derive_keys
 from smelt.analysis.lineage import Lineage
 from smelt.analysis.lookups import Lookup, find_lookups
-from smelt.analysis.lowering import Unsupported, lower
+from smelt.analysis.lowering import Unsupported, distinct_names, lower
 from smelt.analysis.opaque import opaque_facts
 from smelt.analysis.padding import find_padded
 from smelt.analysis.query import Query
@@ -55,7 +55,8 @@ def analyse(
 ) -> Analysis:
     """`inputs` gives the name and facts behind each address that the query reads."""
     assert binding.columns is not None
-    columns = _distinctly_named(binding.columns)
+    names, types = ([column[part] for column in binding.columns] for part in (0, 1))
+    columns = list(zip(distinct_names(names), types, strict=True))
     try:
         lowered = lower(query, inputs)
         if len(lowered.outputs) != len(columns):
@@ -63,13 +64,14 @@ def analyse(
     except Unsupported as construct:
         facts = opaque_facts(model, query, columns, inputs)
         definition = opaque_definition(query, inputs.values(), len(columns)) if define else None
-        return Analysis(replace(facts, definition=definition), f"smelt cannot follow {construct}")
+        return Analysis(
+            replace(facts, definition=definition), binding.gap or f"smelt cannot follow {construct}"
+        )
     outputs = []
     for output, (name, type_) in zip(lowered.outputs, columns, strict=True):
         outputs.append(output._replace(name=name))
         output.column.family = output.column.family or family_of_type(type_)
     lowered = Lowered(lowered.relation, tuple(outputs))
-    types = [type_ for _, type_ in columns]
     return _derive(model, lowered, types, binding, partition_column, define)
 
 
@@ -87,7 +89,7 @@ def _derive(
     keys = derive_keys(root)
     lineage = Lineage(root, keys)
     repeats = Repeats(model, root, keys, lineage)
-    determinism = Determinism(query, keys, binding.unknown_functions)
+    determinism = Determinism(root, keys, binding.unknown_functions)
     links, padded = derive_links(root), find_padded(root)
     rows, present = keys[root], keys[root].present()
 
@@ -99,6 +101,7 @@ def _derive(
             nullable=column not in present,
             padded=column not in present and column in padded,
             constant=rows.values.get(column),
+            collated=column.family == "collated",
             rank=column in rows.ranks,
             volatility=determinism.of(column),
             origins=lineage.origins(column),
@@ -161,17 +164,3 @@ def _integer_clocks(scans: list[Scan]) -> set[Column]:
             if scan.by_name[name].family == "integer":
                 clocks.add(scan.by_name[name])
     return clocks
-
-
-def _distinctly_named(columns: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """A table cannot repeat a name, so DuckDB stores the second `a` as `a_1`."""
-    taken: set[str] = set()
-    named = []
-    for name, type_ in columns:
-        candidate, suffix = name, 0
-        while candidate.lower() in taken:
-            suffix += 1
-            candidate = f"{name}_{suffix}"
-        taken.add(candidate.lower())
-        named.append((candidate, type_))
-    return named

@@ -1,0 +1,193 @@
+"""What has changed in a model's inputs since it last looked.
+
+A model's writes are in its ledger entry. Anything else is surveyed, a partition at a time, and the
+stamps compared with those that the reader kept.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import duckdb
+
+from smelt.analysis.timeline import Drift
+from smelt.planning.bounds import microseconds
+from smelt.planning.inputs import Input
+from smelt.planning.profile import Profile
+from smelt.planning.window import Window
+from smelt.runner import stamps
+from smelt.runner.ledger import Entry, Seen, Stamp
+from smelt.statements.compiler import Compiler
+from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
+from smelt.statements.regions import arrived
+from smelt.statements.surveys import Layout, entries_after, feed_query, survey_query
+
+EntryOf = Callable[[str], Entry | None]
+
+
+@dataclass(frozen=True)
+class Change:
+    read: Input
+    seen: Seen
+    """What to record once the change is applied."""
+    new: Ranges = NOTHING
+    """Partitions that the model has never processed."""
+    grown: Ranges = NOTHING
+    """Those that only gained rows."""
+    altered: Ranges = NOTHING
+    """Those in which rows may have changed or gone."""
+    times: Mapping[str, Ranges] = field(default_factory=dict)
+    """For each tracked column, where the rows of those partitions lie, and where they lay."""
+    unplaced: bool = False
+    """The change cannot be tied to partitions."""
+    new_entries: str = ""
+    """For a feed that has only grown: a condition on the entries that it gained."""
+    drift: int = 0
+    surveyed: Ranges = EVERYTHING
+
+    def __bool__(self) -> bool:
+        return bool(self.unplaced or self.partitions)
+
+    def already_applied(self) -> "Change":
+        return Change(self.read, self.seen, drift=self.drift, surveyed=self.surveyed)
+
+    @property
+    def partitions(self) -> Ranges:
+        return self.new | self.grown | self.altered
+
+    @property
+    def has_untimed_rows(self) -> bool:
+        kept = self.seen.stamps
+        return None in kept or any(stamp.untimed for stamp in kept.values())
+
+
+@dataclass
+class Surveyor:
+    compiler: Compiler
+    entry_of: EntryOf
+    ask: Callable[[str], list[tuple[Any, ...]]]
+    """Runs a query, once for all the readers that ask it."""
+    now: int
+
+    def change_in(
+        self, profile: Profile, read: Input, seen: Seen, window: Window | None, *, probing: bool
+    ) -> Change:
+        layout = self._layout(profile, read)
+        by_writes = read.kind == "model" and self._follows_writes(profile, read, layout)
+        label = f"{layout} by {'writes' if by_writes else 'stamps'}"
+        # What was kept in other terms says nothing of which rows have come or gone.
+        reset = seen.layout not in ("", label)
+        seen = Seen(label) if reset else seen._replace(layout=label)
+        scope = EVERYTHING
+        if read.kind == "model" and (upstream := self.entry_of(read.name)):
+            scope = _written_since(upstream, seen, profile, read)
+            frontier = upstream.coverage.end if upstream.coverage else None
+            seen = seen._replace(table=upstream.table, serial=upstream.serial, frontier=frontier)
+            if by_writes or not scope:
+                return Change(read, seen, altered=scope, unplaced=bool(scope) and not layout.unit)
+        elif window and layout.unit and window.integers == read.integer_axis:
+            scope = EVERYTHING if reset or self._feed_identity(read) else arrived(read, window)
+        change = self._surveyed(read, seen, layout, scope, probing=probing)
+        if len(identity := self._feed_identity(read)) == 1 and change:
+            change = self._with_new_entries(change, seen, identity[0])
+        return replace(change, unplaced=True, new_entries="") if reset else change
+
+    def _surveyed(
+        self, read: Input, seen: Seen, layout: Layout, scope: Ranges, *, probing: bool
+    ) -> Change:
+        unit, hashed = layout.unit, self._hashed(read, probing=probing)
+        scope = scope.whole(unit) if unit else EVERYTHING
+        rows = self.ask(survey_query(self.compiler, read.name, layout, scope, hashed))
+        hasher = repr([duckdb.__version__, hashed]) if hashed else seen.hasher
+        before = seen.stamps
+        if hasher != seen.hasher:
+            before = {start: stamp._replace(digest=None) for start, stamp in before.items()}
+        horizon = self.now - microseconds(read.retention) if read.retention and unit else None
+        compared = stamps.compare(
+            before,
+            {row[0]: Stamp(row[1], row[2], row[3], row[4:]) for row in rows},
+            surveyed=scope.holds,
+            expired=lambda start: horizon is not None and start < horizon,
+            append_only=read.mutation == "append_only",
+        )
+        seen = seen._replace(hasher=hasher, stamps=compared.stamps)
+        if not unit:
+            altered = EVERYTHING if "altered" in compared.differences.values() else NOTHING
+            return Change(read, seen, altered=altered, unplaced=bool(compared.differences))
+        past = [s for s in seen.stamps if s is not None and (read.integer_axis or s <= self.now)]
+        if past and read.kind != "model":
+            seen = seen._replace(frontier=unit.following(max(past)))
+        tracked = [column.name for column in layout.tracked]
+        events = [
+            i for i, name in enumerate(tracked) if read.clock and name == read.clock.event_column
+        ]
+        return Change(
+            read,
+            seen,
+            compared.ranges("new", unit),
+            compared.ranges("grown", unit),
+            compared.ranges("altered", unit),
+            times={name: compared.times(index) for index, name in enumerate(tracked)},
+            unplaced=None in compared.differences or any(s.untimed for s in compared.involved),
+            drift=max(
+                (stamps.drift(s, i, unit) for i in events for s in (before, seen.stamps)), default=0
+            ),
+            surveyed=scope,
+        )
+
+    def _with_new_entries(self, change: Change, before: Seen, identity: str) -> Change:
+        """A feed has only grown if the entries up to the last one seen are just those seen."""
+        name, last = change.read.name, before.last_entry
+        [(newest, digest)] = self.ask(feed_query(self.compiler, name, identity, last))
+        intact = last is not None and digest == sum(s.digest or 0 for s in before.stamps.values())
+        entries = entries_after(self.compiler, name, identity, last) if last and intact else ""
+        return replace(change, seen=change.seen._replace(last_entry=newest), new_entries=entries)
+
+    def _layout(self, profile: Profile, read: Input) -> Layout:
+        if not read.clock or not profile.cells:
+            return Layout(None, None, ())
+        facts, reach = self.compiler.facts(read.name), profile.reach.get(read.name)
+        names = {column for column, _ in reach.spans} if reach else set()
+        steps = (step for r in profile.reach.values() for _, span in r.spans for step in span.steps)
+        if read.clock.event_column and Drift(read.name) in steps:
+            names.add(read.clock.event_column)
+        tracked = (facts.column(name) for name in sorted(names - {read.clock.column}))
+        return Layout(
+            facts.column(read.clock.column), read.clock.unit, tuple(filter(None, tracked))
+        )
+
+    def _follows_writes(self, profile: Profile, read: Input, layout: Layout) -> bool:
+        """Whether the ranges that an upstream model wrote are enough to go on."""
+        by_ranges = self.compiler.profile(read.name).reach and profile.reach and not profile.folds
+        simple = layout.partition and not layout.partition.nullable and not layout.tracked
+        return not profile.cells or bool(by_ranges and simple)
+
+    def _hashed(self, read: Input, *, probing: bool) -> tuple[str, ...]:
+        """A count shows what an append-only source gained, and a feed names each of its entries."""
+        if read.mutation == "append_only" and not probing:
+            return ()
+        everything = tuple(column.name for column in self.compiler.facts(read.name).columns)
+        return self._feed_identity(read) or everything
+
+    def _feed_identity(self, read: Input) -> tuple[str, ...]:
+        if read.mutation != "change_feed":
+            return ()
+        declared = self.compiler.workspace.project.source(read.name).mutation_profile
+        return declared.delta_identity if declared else ()
+
+
+def _written_since(upstream: Entry, seen: Seen, profile: Profile, read: Input) -> Ranges:
+    """Leaving out the writes that touched only columns which this model does not read."""
+    if upstream.table != seen.table:
+        return EVERYTHING
+    definition = profile.facts.definition
+    assert definition
+    recipes = (*definition.rows, *definition.columns)
+    used = {column for one in recipes for name, column in one.reads if name == read.name}
+    return Ranges(
+        one
+        for write in upstream.writes
+        if write.serial > seen.serial
+        and (write.columns is None or used.intersection(write.columns))
+        for one in write.ranges
+    )

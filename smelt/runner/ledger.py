@@ -1,0 +1,200 @@
+"""What each stored model has processed: one row of a warehouse table, written with its data."""
+
+import json
+import os
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from smelt.diagnostics import Diagnostic, SmeltError
+from smelt.engines import Session, Stored
+from smelt.planning.evolution import Signature
+from smelt.statements import sql
+from smelt.statements.ranges import NOTHING, Ranges
+
+TABLE = "_smelt_ledger"
+FORMAT = 1
+
+_MOST_WRITES = 32
+
+
+class Mark(NamedTuple):
+    """The comment on a table or view that smelt made. No other is ever replaced unasked."""
+
+    table: str
+    """Names one incarnation, so that the record of a table that was dropped does not count."""
+    text: str
+
+    def on(self, kind: str, relation: str) -> str:
+        return f"COMMENT ON {kind} {relation} IS 'smelt {self.table} {self.text}'"
+
+    @staticmethod
+    def of(stored: Stored | None) -> "Mark | None":
+        match (stored.comment or "").split() if stored else None:
+            case ["smelt", table, text]:
+                return Mark(table, text)
+        return None
+
+
+def new_table_id() -> str:
+    return os.urandom(8).hex()
+
+
+class Stamp(NamedTuple):
+    """One partition of an input, summed up."""
+
+    rows: int
+    digest: int | None
+    untimed: int
+    """Rows with NULL in a tracked column."""
+    extremes: tuple[int | None, ...]
+    """The least and the greatest instant of each tracked column."""
+
+
+Stamps = Mapping[int | None, Stamp]
+"""By the partition's first instant. Rows with no partition are under None."""
+
+
+class Seen(NamedTuple):
+    """How far a model has followed one input."""
+
+    layout: str = ""
+    hasher: str = ""
+    """Digests can be compared only while this stays the same."""
+    stamps: Stamps = MappingProxyType({})
+    table: str = ""
+    """For a model: which incarnation of its table, and up to which of its writes."""
+    serial: int = 0
+    frontier: int | None = None
+    """The end of the newest partition."""
+    last_entry: str | None = None
+    """For a change feed: the greatest `delta_identity`."""
+
+
+class Write(NamedTuple):
+    """Kept for the model's readers, however many runs they sit out."""
+
+    serial: int
+    ranges: Ranges
+    columns: tuple[str, ...] | None = None
+    """None if rows may have come or gone."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    table: str
+    """As in the table's mark."""
+    text: str
+    """A digest of the SQL. While it holds, the signature is not even looked at."""
+    signature: Signature
+    inputs: Mapping[str, Seen] = field(default_factory=dict)
+    extent: Ranges = NOTHING
+    """The partitions that have been written and must be kept current."""
+    pending: Ranges = NOTHING
+    """Those that a run in batches has yet to rewrite."""
+    unverified: Ranges = NOTHING
+    """Those written from mutable rows that a windowed run read but did not survey."""
+    coverage: Ranges = NOTHING
+    """The time whose input has been processed."""
+    writes: tuple[Write, ...] = ()
+    runs: int = 0
+    windowed: bool = False
+    """The last run was given a window, so it left other input unprocessed on purpose."""
+
+    @property
+    def serial(self) -> int:
+        return self.writes[-1].serial if self.writes else 0
+
+    def wrote(self, ranges: Ranges, columns: tuple[str, ...] | None = None) -> "Entry":
+        writes = (*self.writes, Write(self.serial + 1, ranges, columns))
+        if len(writes) > _MOST_WRITES:  # A reader this far behind redoes a little too much.
+            oldest, second, *rest = writes
+            writes = (Write(second.serial, oldest.ranges | second.ranges), *rest)
+        return replace(self, writes=writes) if ranges else self
+
+
+class Ledger:
+    """With no table, as under `warehouse_tables: none`, it remembers only this run."""
+
+    def __init__(self, session: Session, table: str | None, *, exists: bool) -> None:
+        self._table = table
+        self._exists = exists
+        self._creating = threading.Lock()
+        self._entries: dict[str, Entry] = {}
+        rows = session.rows(f"SELECT model, format, entry FROM {table}") if table and exists else []
+        if newer := [version for _, version, _ in rows if version > FORMAT]:
+            message = f"{TABLE} has format {max(newer)}, and this smelt reads up to {FORMAT}"
+            raise SmeltError(Diagnostic("NewerLedger", message, remedy="upgrade smelt"))
+        self._texts: dict[str, str] = {model: text for model, _, text in rows}
+
+    @property
+    def is_kept(self) -> bool:
+        return self._table is not None
+
+    def current(self, model: str, stored: Stored | None) -> Entry | None:
+        """The entry that this run wrote, or else the one that describes the stored table."""
+        if model not in self._entries and model in self._texts:
+            entry, mark = _decode(json.loads(self._texts[model])), Mark.of(stored)
+            if mark and mark.table == entry.table:
+                self._entries.setdefault(model, entry)
+        return self._entries.get(model)
+
+    def prepare(self, session: Session) -> None:
+        """Call before the transaction that writes an entry."""
+        with self._creating:
+            if self._table and not self._exists:
+                session.execute(
+                    f"CREATE TABLE {self._table} (model VARCHAR, format INTEGER, entry VARCHAR)"
+                )
+                self._exists = True
+
+    def write(self, session: Session, model: str, entry: Entry) -> None:
+        if self._table:
+            name, text = (
+                sql.text(model),
+                sql.text(json.dumps(_encode(entry), separators=(",", ":"))),
+            )
+            update = (
+                f"UPDATE {self._table} SET format = {FORMAT}, entry = {text} WHERE model = {name}"
+            )
+            insert = f"INSERT INTO {self._table} VALUES ({name}, {FORMAT}, {text})"
+            session.execute(update if model in self._texts or model in self._entries else insert)
+
+    def committed(self, model: str, entry: Entry) -> None:
+        self._entries[model] = entry
+
+
+def _encode(entry: Entry) -> dict[str, Any]:
+    inputs = {
+        name: {**seen._asdict(), "stamps": list(seen.stamps.items())}
+        for name, seen in entry.inputs.items()
+    }
+    return {**vars(entry), "inputs": inputs}
+
+
+def _decode(data: dict[str, Any]) -> Entry:
+    rows, upkeep, columns = data["signature"]
+    inputs = {
+        name: Seen(
+            **{**seen, "stamps": {k: Stamp._make([*v[:3], tuple(v[3])]) for k, v in seen["stamps"]}}
+        )
+        for name, seen in data["inputs"].items()
+    }
+    return Entry(
+        table=data["table"],
+        text=data["text"],
+        signature=Signature(rows, upkeep, {name: tuple(pair) for name, pair in columns.items()}),
+        inputs=inputs,
+        extent=Ranges(data["extent"]),
+        pending=Ranges(data["pending"]),
+        unverified=Ranges(data["unverified"]),
+        coverage=Ranges(data["coverage"]),
+        writes=tuple(
+            Write(serial, Ranges(ranges), None if names is None else tuple(names))
+            for serial, ranges, names in data["writes"]
+        ),
+        runs=data["runs"],
+        windowed=data["windowed"],
+    )

@@ -1,0 +1,180 @@
+"""One model's part in a run: what it may look at, and the one way in which it writes."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from smelt.analysis.binder import READS_A_FILE
+from smelt.analysis.definition import recipe
+from smelt.diagnostics import Diagnostic, SmeltError
+from smelt.engines import Engine
+from smelt.planning.evolution import Evolution, evolve, signature_of
+from smelt.planning.profile import Profile
+from smelt.planning.window import Window, show_instant
+from smelt.project.names import relation_name
+from smelt.runner import guards
+from smelt.runner.changes import Change, Surveyor
+from smelt.runner.coverage import coverage_after
+from smelt.runner.ledger import Entry, Ledger, Mark, Seen
+from smelt.runner.preflight import Catalog, find_stored
+from smelt.runner.probes import ProbeOutcome, is_due, run_probes
+from smelt.runner.request import Request
+from smelt.runner.work import Step
+from smelt.statements.compiler import Compiler
+from smelt.statements.ranges import Ranges, is_open
+from smelt.statements.regions import Region
+from smelt.statements.techniques import Techniques, state_table_name
+
+_ROW_WRITERS = ("CREATE OR REPLACE TABLE", "INSERT INTO", "MERGE INTO", "UPDATE")
+
+
+class Site(NamedTuple):
+    """What all the models of one run share."""
+
+    compiler: Compiler
+    engine: Engine
+    catalog: Catalog
+    ledger: Ledger
+    surveyor: Surveyor
+    request: Request
+
+
+@dataclass
+class Built:
+    strategy: str
+    wrote: bool
+    row_count: int
+    definition_hash: str
+    time_range: tuple[str, str] | None = None
+    probes: tuple[ProbeOutcome, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
+    note: str = ""
+
+
+def text_digest(compiler: Compiler, profile: Profile) -> str:
+    """Equal for the same SQL, views included, kept in the same way."""
+    shape = [(column.name, column.type) for column in profile.facts.columns]
+    upkeep = profile.model.settings.grain, profile.clock, profile.folds
+    return recipe([compiler.select(profile.name), shape, upkeep]).digest
+
+
+class ModelRun:
+    def __init__(self, site: Site, profile: Profile) -> None:
+        self.site = site
+        self.profile = profile
+        self.techniques = Techniques(site.compiler, profile)
+        self.session = site.engine.session()
+        self.stored = find_stored(site.catalog, site.compiler.relation(profile.name))
+        self.mark = Mark.of(self.stored)
+        self.entry = site.ledger.current(profile.name, self.stored)
+        self.text = text_digest(site.compiler, profile)
+        cadence = site.compiler.workspace.project.config.probes
+        self.probing = is_due(cadence, self.entry.runs if self.entry else 0)
+        self.built = Built("up to date", False, 0, self.text, warnings=profile.warnings)
+
+    @property
+    def reads_files(self) -> bool:
+        """Nothing tells when a file has changed, so such a model is never up to date."""
+        compiler, name = self.site.compiler, self.profile.name
+        return any(
+            compiler.workspace[n].gap == READS_A_FILE for n in (name, *compiler.inlined(name))
+        )
+
+    def evolution(self, entry: Entry) -> Evolution:
+        if entry.text == self.text:
+            return Evolution("keep")
+        query = self.site.compiler.workspace.query(self.profile.name)
+        return evolve(entry.signature, self.profile, query)
+
+    def changes(self, entry: Entry, window: Window | None) -> list[Change]:
+        return [
+            self.site.surveyor.change_in(
+                self.profile, read, entry.inputs.get(name, Seen()), window, probing=self.probing
+            )
+            for name, read in self.profile.inputs.items()
+        ]
+
+    def recorded(self, entry: Entry, changes: Sequence[Change], window: Window | None) -> Entry:
+        """The entry once these changes are applied under the present definition."""
+        now, entry_of = self.site.request.instant, self.site.surveyor.entry_of
+        return replace(
+            entry,
+            text=self.text,
+            signature=entry.signature if entry.text == self.text else signature_of(self.profile),
+            inputs={change.read.name: change.seen for change in changes},
+            coverage=entry.coverage | coverage_after(changes, window, now, entry_of),
+            windowed=window is not None,
+        )
+
+    def probe(self, regions: list[Region], keys_relied_on: Set[str] = frozenset()) -> None:
+        due, site = regions if self.probing else [], self.site
+        outcomes = run_probes(site.compiler, self.profile, due, site.surveyor.ask, keys_relied_on)
+        self.built.probes = outcomes
+
+    def clearing(self, kind: str, entry: Entry | None) -> list[str]:
+        """The statements that make way for a new table or view, keeping what that would lose."""
+        compiler, stored, statements = self.site.compiler, self.stored, []
+        if stored and stored.kind == "table" and self.mark:
+            loss = guards.lost_by_rebuild(self.profile, entry, self.site.request.instant)
+            statements += self.licensed(loss)
+        if stored and stored.kind != kind:
+            statements.append(f"DROP {stored.kind.upper()} {self.techniques.table}")
+        state = state_table_name(self.profile.name)
+        if find_stored(self.site.catalog, (compiler.schema, state)):
+            statements.append(f"DROP TABLE {compiler.beside(state)}")
+        return statements
+
+    def licensed(self, loss: Diagnostic | None) -> list[str]:
+        """Stop, or with the user's licence, keep a copy of the table first."""
+        request = self.site.request
+        if loss is None:
+            return []
+        if not request.allow_full_refresh:
+            raise SmeltError(loss)
+        copy = f"{relation_name(self.profile.name)}_before_{request.now:%Y%m%d_%H%M%S}"
+        warning = replace(loss, remedy=f"the old rows are kept in {copy}", severity="warning")
+        if loss.code == "SourceRetentionExceeded":
+            warning = replace(warning, code="SourceRetentionDowngraded")
+        self.built.warnings += (warning,)
+        table = self.site.compiler.beside(copy)
+        return [f"CREATE TABLE {table} AS SELECT * FROM {self.techniques.table}"]
+
+    def describe(self, strategy: str, note: str = "", ranges: Ranges | None = None) -> None:
+        self.built.strategy, self.built.note = strategy, note
+        if ranges and not is_open(ranges.start) and not is_open(ranges.end):
+            integers = any(read.integer_axis for read in self.profile.inputs.values())
+            start, end = (show_instant(at, integers) for at in (ranges.start, ranges.end))
+            self.built.time_range = start, end
+
+    def execute(self, statements: Sequence[str]) -> bool:
+        """Inside a transaction. Says whether the model's own table or view changed."""
+        changed = False
+        for statement in statements:
+            count = self.session.execute(statement)
+            verb, own, _ = f"{statement} ".partition(f" {self.techniques.table} ")
+            if own and verb in _ROW_WRITERS:
+                self.built.row_count += count
+            if own and verb in (*_ROW_WRITERS, "DELETE FROM"):
+                changed |= count > 0
+            changed |= bool(own) and verb.startswith(("CREATE OR", "ALTER", "DROP"))
+        self.built.wrote |= changed
+        return changed
+
+    def commit(
+        self, entry: Entry, opening: Sequence[str] = (), steps: Sequence[Step] = ()
+    ) -> Entry:
+        """The data and the record of it, in one transaction."""
+        ledger, name = self.site.ledger, self.profile.name
+        mark = Mark(entry.table, self.text)
+        ledger.prepare(self.session)
+        with self.session.transaction():
+            created = self.execute(opening)
+            for step in steps:
+                if self.execute(step.statements):
+                    entry = entry.wrote(step.writes, step.columns)
+            if created or mark != self.mark:
+                self.session.execute(mark.on("TABLE", self.techniques.table))
+            ledger.write(self.session, name, entry)
+        self.mark = mark
+        ledger.committed(name, entry)
+        return entry

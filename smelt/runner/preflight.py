@@ -1,0 +1,84 @@
+"""What can be known to be wrong with a run before it writes anything."""
+
+from collections.abc import Iterator, Mapping, Set
+
+from smelt.analysis.functions import family_of_type
+from smelt.diagnostics import Diagnostic, did_you_mean
+from smelt.engines import Stored
+from smelt.planning.profile import Profile
+from smelt.planning.window import Window
+from smelt.project.names import short_name
+from smelt.project.sources import Source
+from smelt.statements.compiler import Compiler
+
+Catalog = Mapping[tuple[str, ...], Stored]
+
+_NUMBERS = {"integer", "decimal", "float"}
+
+
+def find_stored(catalog: Catalog, relation: tuple[str, ...]) -> Stored | None:
+    return catalog.get(tuple(part.lower() for part in relation))
+
+
+def preflight(
+    compiler: Compiler, catalog: Catalog, names: Set[str], window: Window | None
+) -> Iterator[Diagnostic]:
+    """`names` is all that the run will build or load."""
+    workspace = compiler.workspace
+    profiles = filter(None, (workspace[name].profile for name in sorted(names)))
+    checked = set(names)
+    for profile in profiles:
+        if window and profile.cells:
+            yield from _check_axis(profile, window)
+        for name in sorted(profile.inputs.keys() - checked):
+            checked.add(name)
+            stored, kind = find_stored(catalog, compiler.relation(name)), profile.inputs[name].kind
+            if kind == "source":
+                table = ".".join(compiler.relation(name))
+                yield from _check_source(workspace.project.source(name), table, stored)
+            elif not stored and not compiler.is_inline_seed(name):
+                remedy = (
+                    "run `smelt seed` or `smelt build`"
+                    if kind == "seed"
+                    else f"select +{profile.name}"
+                )
+                message = f"{profile.name} reads {name}, which is not built"
+                yield Diagnostic("InputNotBuilt", message, profile.read_at(name), remedy)
+
+
+def _check_axis(profile: Profile, window: Window) -> Iterator[Diagnostic]:
+    axes = {read.integer_axis for read in profile.inputs.values() if read.clock}
+    if axes and window.integers not in axes:
+        wanted = "dates" if window.integers else "integers"
+        message = (
+            f"the input of {profile.name} is partitioned by {wanted}, but the window is {window}"
+        )
+        remedy = f"give {wanted}, or leave the model out with --exclude"
+        yield Diagnostic("InvalidWindow", message, profile.model.locate("timeseries"), remedy)
+
+
+def _check_source(source: Source, table: str, stored: Stored | None) -> Iterator[Diagnostic]:
+    name = short_name(source.name)
+    if stored is None:
+        remedy = "load it first, or say where it is with name: schema.table"
+        message = f"the table of {name}, {table}, does not exist"
+        yield Diagnostic("SourceTableMissing", message, source.locate(), remedy)
+        return
+    types = {column.lower(): type_ for column, type_ in stored.columns.items()}
+    for index, column in enumerate(source.columns):
+        actual = types.get(column.name.lower())
+        if actual is None:
+            remedy = did_you_mean(column.name, stored.columns) or "add it there, or remove it here"
+            message = f'{table} has no column "{column.name}", which {name} declares'
+            yield Diagnostic(
+                "SourceColumnMissing", message, source.locate("columns", index), remedy
+            )
+            continue
+        families = {family_of_type(actual), family_of_type(column.type)}
+        # The analysis rests on the declared types, so a time must be the kind that it claims.
+        if len(families) > 1 and not families <= _NUMBERS and "other" not in families:
+            message = (
+                f"{name} declares {column.name} as {column.type}, but in {table} it is {actual}"
+            )
+            at = source.locate("columns", index)
+            yield Diagnostic("SourceTypeError", message, at, f"declare it as {actual}")

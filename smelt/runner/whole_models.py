@@ -1,0 +1,68 @@
+"""Models that are replaced whole: views, tables, and those that smelt could not plan."""
+
+from dataclasses import replace
+
+from smelt.analysis.definition import recipe
+from smelt.analysis.facts import Level
+from smelt.planning.evolution import Evolution, signature_of
+from smelt.runner.ledger import Entry, Mark, new_table_id
+from smelt.runner.model_run import Built, ModelRun, Site
+from smelt.runner.preflight import find_stored
+from smelt.statements.ranges import EVERYTHING, NOTHING
+from smelt.statements.regions import WHOLE
+
+
+def define_view(run: ModelRun) -> None:
+    mark = Mark("view", run.text)
+    run.probe([WHOLE])
+    if run.mark != mark or run.site.request.full_refresh:
+        run.describe("view")
+        defining = [run.techniques.create_view(), mark.on("VIEW", run.techniques.table)]
+        with run.session.transaction():
+            run.execute([*run.clearing("view", run.entry), *defining])
+
+
+def inline(run: ModelRun) -> None:
+    """An ephemeral model is never stored, so what an earlier kind of it left behind must go."""
+    run.describe("ephemeral")
+    run.probe([WHOLE])
+    if run.mark:
+        with run.session.transaction():
+            run.execute(run.clearing("nothing", run.entry))
+
+
+def refresh_table(run: ModelRun) -> None:
+    profile, old = run.profile, None if run.site.request.full_refresh else run.entry
+    entry = old or Entry(new_table_id(), run.text, signature_of(profile))
+    evolution = run.evolution(entry) if old else Evolution("rebuild", "", None)
+    changes = run.changes(entry, None)
+    calls_afresh = any(profile.volatility(c).called > Level.CLEAN for c in profile.facts.columns)
+    outdated = any(changes) or calls_afresh or run.reads_files
+    recorded = run.recorded(entry, changes, None)
+    if not outdated and evolution.action == "keep":
+        if recorded != entry:
+            run.commit(recorded)
+        return
+    run.describe("table", evolution.why)
+    statements = [*run.clearing("table", run.entry), *run.techniques.create(WHOLE)]
+    run.probe([WHOLE])
+    recorded = replace(recorded, extent=EVERYTHING, pending=NOTHING, runs=entry.runs + 1)
+    run.commit(recorded.wrote(EVERYTHING, None if outdated else evolution.changed), statements)
+
+
+def replace_unplanned(site: Site, name: str) -> Built:
+    """Only the warehouse can tell such a model's columns, so just let it try."""
+    compiler, session = site.compiler, site.engine.session()
+    kind = compiler.workspace.project.model(name).settings.materialization
+    table, select = compiler.table(name), compiler.select(name)
+    built = Built(kind, kind != "ephemeral", 0, recipe(select).digest)
+    if built.wrote:
+        stored = find_stored(site.catalog, compiler.relation(name))
+        with session.transaction():
+            if stored and stored.kind != kind:
+                session.execute(f"DROP {stored.kind.upper()} {table}")
+            built.row_count = session.execute(
+                f"CREATE OR REPLACE {kind.upper()} {table} AS\n{select}"
+            )
+            session.execute(Mark(new_table_id(), built.definition_hash).on(kind.upper(), table))
+    return built

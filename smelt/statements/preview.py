@@ -1,0 +1,129 @@
+"""The statements that a run would execute, worked out with no warehouse."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from smelt.analysis.timeline import DAY
+from smelt.planning.cells import merge_key
+from smelt.planning.profile import BACKFILL, Cell, Profile, Technique
+from smelt.planning.window import Window
+from smelt.statements.compiler import Compiler, Filters
+from smelt.statements.ranges import EVERYTHING, Ranges
+from smelt.statements.regions import (
+    WHOLE,
+    Region,
+    partitions_of,
+    region_of,
+    symbolic,
+    symbolic_region,
+    window_footprint,
+)
+from smelt.statements.techniques import Techniques
+
+
+class Preview(NamedTuple):
+    technique: Technique
+    verdict: Literal["admitted", "interchangeable_alternative", "not_applicable"]
+    statements: list[str]
+    """One transaction."""
+    reason: str = ""
+
+
+def cell_statements(
+    compiler: Compiler, profile: Profile, cell: Cell, window: Window | None
+) -> list[str]:
+    """What a run with this window executes. With none, placeholders stand for its ends."""
+    if any(refusal.stops_run for refusal in profile.refusals):
+        return []
+    return _statements(compiler, profile, cell, cell.technique, window)
+
+
+def technique_previews(compiler: Compiler, profile: Profile, cell: Cell) -> Iterator[Preview]:
+    for technique in Technique:
+        if technique is cell.technique:
+            yield Preview(technique, "admitted", cell_statements(compiler, profile, cell, None))
+        elif technique is Technique.DELETE_INSERT:
+            statements = _statements(compiler, profile, cell, technique, None)
+            yield Preview(technique, "interchangeable_alternative", statements)
+        else:
+            yield Preview(technique, "not_applicable", [], _why_not(profile, cell, technique))
+
+
+def dry_run(
+    compiler: Compiler, name: str, window: Window | None, batch_size: int | None
+) -> list[str]:
+    """Supposing that the window's input has arrived, and that nothing else has changed."""
+    profile = compiler.profile(name)
+    techniques, kind = Techniques(compiler, profile), profile.model.settings.materialization
+    if kind in ("view", "ephemeral"):
+        return [techniques.create_view()] if kind == "view" else []
+    cell = next((c for c in profile.cells if _is_clocked(profile, c)), None)
+    if not window or not cell:
+        return techniques.create(WHOLE)
+    if cell.technique is Technique.KEYED_FOLD or not profile.reach or not profile.clock:
+        return _statements(compiler, profile, cell, cell.technique, window)
+    ranges = window_footprint(profile, window, {})
+    batches = (
+        [ranges] if batch_size is None else ranges.batches(profile.clock.unit, batch_size * DAY)
+    )
+    regions = (region_of(compiler, profile, batch, {}) for batch in batches)
+    return [statement for region in regions for statement in techniques.delete_insert(region)]
+
+
+def _statements(
+    compiler: Compiler, profile: Profile, cell: Cell, technique: Technique, window: Window | None
+) -> list[str]:
+    techniques, name = Techniques(compiler, profile), cell.trigger.input
+    if technique is Technique.KEYED_FOLD:
+        rows = _new_rows(compiler, profile, name, window)
+        return techniques.keyed_fold(rows, suppressed=cell.suppressed)
+    by_window = _is_clocked(profile, cell)
+    if technique is Technique.PER_GROUP_RECOMPUTE and by_window and techniques.finds_keys_of(name):
+        return techniques.per_group_recompute(_new_rows(compiler, profile, name, window))
+    region = (
+        _region(compiler, profile, cell, window) if by_window or cell.trigger == BACKFILL else WHOLE
+    )
+    if technique is Technique.COLUMN_SCOPED_MERGE:
+        return techniques.column_scoped_merge(cell.columns, region, suppressed=cell.suppressed)
+    return techniques.delete_insert(region)
+
+
+def _is_clocked(profile: Profile, cell: Cell) -> bool:
+    read = profile.inputs.get(cell.trigger.input)
+    return bool(read and read.clock)
+
+
+def _region(compiler: Compiler, profile: Profile, cell: Cell, window: Window | None) -> Region:
+    if cell.write_pin == "full_rebuild" or not profile.reach or not profile.clock:
+        return WHOLE
+    if window is None:
+        return symbolic_region(compiler, profile)
+    asked = Ranges([(window.start, window.end)]).whole(profile.clock.unit)
+    ranges = asked if cell.trigger == BACKFILL else window_footprint(profile, window, {})
+    return region_of(compiler, profile, ranges or EVERYTHING, {})
+
+
+def _new_rows(compiler: Compiler, profile: Profile, name: str, window: Window | None) -> Filters:
+    read = profile.inputs[name]
+    assert read.clock
+    if window:
+        return {name: partitions_of(compiler, read, Ranges([window[:2]]).whole(read.clock.unit))}
+    column = compiler.facts(name).column(read.clock.column)
+    assert column
+    return {name: symbolic(column)}
+
+
+def _why_not(profile: Profile, cell: Cell, technique: Technique) -> str:
+    keyed = profile.model.settings.grain == "key"
+    if technique is Technique.IN_PLACE_UPDATE:
+        return "it only fills a new column from the stored ones"
+    if technique is Technique.COLUMN_SCOPED_MERGE:
+        if merge_key(profile) is None:
+            return "the model has no key to merge on"
+        mutation = cell.trigger.kind == "UpstreamMutation"
+        return cell.why if mutation and cell.why else "it cannot add or remove rows"
+    if not keyed:
+        return "the model is not of key grain"
+    if technique is Technique.KEYED_FOLD:
+        return cell.why if cell.trigger.kind == "NewData" else "a fold can only take in new rows"
+    return "the plan has a technique here that reads less"

@@ -1,0 +1,73 @@
+"""The query that sums up each partition of an input, so that a run can tell what changed."""
+
+from typing import NamedTuple
+
+from smelt.analysis.facts import ColumnFacts
+from smelt.analysis.functions import family_of_type
+from smelt.analysis.query import quoted
+from smelt.analysis.timeline import DAY, Unit
+from smelt.statements import sql
+from smelt.statements.compiler import Compiler
+from smelt.statements.ranges import Ranges
+
+
+class Layout(NamedTuple):
+    partition: ColumnFacts | None
+    """None for an input that is summed up as a whole."""
+    unit: Unit | None
+    tracked: tuple[ColumnFacts, ...]
+    """Other columns that a reader's reach is measured in."""
+
+    def __str__(self) -> str:
+        columns = [column.name for column in (self.partition, *self.tracked) if column]
+        return f"{columns} in {tuple(self.unit or ())}"
+
+
+def survey_query(
+    compiler: Compiler, name: str, layout: Layout, scope: Ranges, hashed: tuple[str, ...]
+) -> str:
+    """For each partition: its start, rows, hash, rows with no time, and each tracked extreme."""
+    start, condition = "0", ""
+    if (column := layout.partition) and layout.unit:
+        unplaced = [f"{quoted(column.name)} IS NULL"] if column.nullable else []
+        start = _start(column, layout.unit)
+        condition = sql.any_of([sql.within(column, scope), *unplaced])
+    digest = f"SUM(hash({sql.names(hashed)}))" if hashed else "NULL"
+    times = [_instant(column) for column in layout.tracked]
+    untimed = " OR ".join(f"{time} IS NULL" for time in times) or "FALSE"
+    extremes = "".join(f", MIN({time}), MAX({time})" for time in times)
+    return (
+        f"SELECT {start}, COUNT(*), {digest}, COUNT(*) FILTER ({untimed}){extremes} "
+        f"FROM ({compiler.rows(name, condition)}) AS surveyed GROUP BY 1"
+    )
+
+
+def feed_query(compiler: Compiler, name: str, identity: str, last: str | None) -> str:
+    """A feed's greatest identity, and the hash of those that are not after `last`."""
+    column = quoted(identity)
+    old = f"({entries_after(compiler, name, identity, last)}) IS NOT TRUE" if last else "FALSE"
+    digest = f"SUM(hash({column})) FILTER ({old})"
+    return f"SELECT CAST(MAX({column}) AS VARCHAR), {digest} FROM {compiler.table(name)}"
+
+
+def entries_after(compiler: Compiler, name: str, identity: str, last: str) -> str:
+    column = compiler.facts(name).column(identity)
+    assert column
+    return f"{quoted(identity)} > CAST({sql.text(last)} AS {column.type})"
+
+
+def _start(column: ColumnFacts, unit: Unit) -> str:
+    if family_of_type(column.type) == "integer":
+        return _instant(column)
+    time = f"CAST({quoted(column.name)} AS TIMESTAMP)"
+    if unit.months:
+        name = {1: "month", 3: "quarter", 12: "year"}[unit.months]
+        return f"epoch_us(date_trunc('{name}', {time}))"
+    bucket = f"time_bucket(to_microseconds({unit.length}), {time}, make_timestamp({unit.origin}))"
+    return f"epoch_us({bucket})"
+
+
+def _instant(column: ColumnFacts) -> str:
+    if family_of_type(column.type) == "integer":
+        return f"CAST({quoted(column.name)} AS HUGEINT) * {DAY}"
+    return f"epoch_us({quoted(column.name)})"
