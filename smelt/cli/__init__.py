@@ -6,10 +6,18 @@ import sys
 
 import click
 
+from smelt.cli.build import build
+from smelt.cli.check import check
 from smelt.cli.ci import ci
 from smelt.cli.explain import explain
+from smelt.cli.history import history
 from smelt.cli.init import init
 from smelt.cli.list import list_
+from smelt.cli.rebuild import rebuild
+from smelt.cli.run import run
+from smelt.cli.seed import seed
+from smelt.cli.status import status
+from smelt.cli.verify import verify
 from smelt.diagnostics import SmeltError
 
 BAD_INPUT = 2
@@ -26,7 +34,7 @@ class _Smelt(click.Group):
 
 @click.group(
     cls=_Smelt,
-    commands=[ci, explain, init, list_],
+    commands=[build, check, ci, explain, history, init, list_, rebuild, run, seed, status, verify],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(None, "-V", "--version", package_name="smelt")

@@ -1,0 +1,22 @@
+"""`smelt rebuild`."""
+
+from typing import Any
+
+import click
+
+from smelt.cli import options, run_options
+
+
+@click.command()
+@click.argument("selectors", metavar="SELECTOR...", nargs=-1, required=True)
+@options.exclude
+@run_options.building
+@run_options.dry_run
+def rebuild(selectors: tuple[str, ...], **flags: Any) -> None:
+    """Redo a window of some models and of all above them, changed or not."""
+    from smelt.cli.running import Flags, carry_out
+
+    if flags["start"] is None:
+        raise click.UsageError("give --start and --end, or use `smelt run --full-refresh`")
+    with_ancestors = [f"+{selector.strip().removeprefix('+')}" for selector in selectors]
+    carry_out("rebuild", Flags(select=with_ancestors, **flags))

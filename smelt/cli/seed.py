@@ -1,0 +1,20 @@
+"""`smelt seed`."""
+
+from typing import Any
+
+import click
+
+from smelt.cli import options, run_options
+
+
+@click.command()
+@options.select
+@run_options.place
+@run_options.jobs
+@run_options.verbose
+@run_options.full_refresh
+def seed(**flags: Any) -> None:
+    """Load the CSV files that have changed into their tables."""
+    from smelt.cli.running import Flags, carry_out
+
+    carry_out("seed", Flags(**flags))

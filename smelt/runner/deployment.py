@@ -1,0 +1,97 @@
+"""A project, together with the target that it runs on."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+
+from smelt import engines
+from smelt.analysis.definition import recipe
+from smelt.diagnostics import Diagnostic, SmeltError
+from smelt.engines import Engine, Stored
+from smelt.project.entries import Kind
+from smelt.project.graph import reach
+from smelt.project.loader import Project
+from smelt.project.tree import DirectoryTree
+from smelt.runner.builder import Builder, Request, run_workspace
+from smelt.runner.ledger import Mark
+from smelt.runner.preflight import Catalog, find_stored
+from smelt.statements.compiler import Compiler
+from smelt.workspace.order import depths
+from smelt.workspace.workspace import Workspace
+
+
+class Deployment:
+    """Raises SmeltError if smelt.yml or the target is invalid."""
+
+    def __init__(self, root: Path, target: str | None, database: Path | None = None) -> None:
+        self.root = root.absolute()
+        self.project = Project(DirectoryTree(self.root))
+        self.target_name, self.target = self.project.config.target(target, os.environ)
+        if database:
+            self.target = self.target.model_copy(update={"database": str(database.absolute())})
+        engines.require_supported(self.target)
+        self.schema = self.target.schema_
+        self.database = engines.database_file(self.root, self.target)
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        return run_workspace(self.project, self.root, self.target_name)
+
+    @cached_property
+    def compiler(self) -> Compiler:
+        return Compiler(self.workspace, self.target_name, self.schema)
+
+    def connect(
+        self, *, read_only: bool = False, trace: Callable[[str], None] | None = None
+    ) -> AbstractContextManager[Engine]:
+        return engines.connect(self.root, self.target, read_only=read_only, trace=trace)
+
+    def builder(self, engine: Engine, request: Request) -> Builder:
+        return Builder(self.workspace, engine, self.target_name, self.schema, request)
+
+    def analyse(self, names: Iterable[str]) -> list[Diagnostic]:
+        """Derive these and all that they read. Raises every error, and gives the warnings."""
+        needed = sorted(self.with_ancestors(names))
+        found = self.project.diagnostics(needed)
+        for name in self.of_kind(needed, Kind.MODEL, Kind.CHECK):
+            found += self.workspace[name].errors
+        found = list(dict.fromkeys(found))
+        if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
+            raise SmeltError(*errors)
+        return found
+
+    def with_ancestors(self, names: Iterable[str]) -> set[str]:
+        names = set(names)
+        return (names | reach(names, self.project.graph.references)) & self.project.entries.keys()
+
+    def of_kind(self, names: Iterable[str], *kinds: Kind) -> list[str]:
+        return [name for name in names if self.project.entries[name].kind in kinds]
+
+    def upstream_first(self, names: Iterable[str]) -> list[str]:
+        names = set(names)
+        depth = depths(self.with_ancestors(names), self.project.graph.references)
+        return sorted(names, key=lambda name: (depth[name], name))
+
+    def materialization(self, name: str) -> str:
+        match self.project.entries[name].kind:
+            case Kind.MODEL:
+                return self.project.model(name).settings.materialization
+            case Kind.SEED:
+                return self.project.seed(name).materialization
+        return "table"
+
+    def is_incremental(self, name: str) -> bool:
+        return self.project.model(name).settings.refresh == "incremental"
+
+    def stored(self, name: str, catalog: Catalog) -> Stored | None:
+        return find_stored(catalog, self.compiler.relation(name))
+
+    def is_current(self, model: str, catalog: Catalog) -> bool:
+        """Whether its table was built from the SQL that it has now."""
+        profile, mark = self.compiler.profile(model), Mark.of(self.stored(model, catalog))
+        shape = [(column.name, column.type) for column in profile.facts.columns]
+        upkeep = profile.model.settings.grain, profile.clock, profile.folds
+        text = recipe([self.compiler.select(model), shape, upkeep]).digest
+        return mark is not None and mark.text == text

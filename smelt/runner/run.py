@@ -1,0 +1,198 @@
+"""One run: refuse what cannot work, then steps, seeds, and models with their checks."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from smelt.diagnostics import Diagnostic, SmeltError
+from smelt.engines import Engine
+from smelt.planning.window import Window
+from smelt.project.entries import Kind
+from smelt.runner import manifest, resume, steps
+from smelt.runner.agenda import draw_up
+from smelt.runner.assertions import Assertion
+from smelt.runner.builder import Builder, Request
+from smelt.runner.checks import Checker, not_built
+from smelt.runner.deployment import Deployment
+from smelt.runner.lock import sole_writer
+from smelt.runner.preflight import Catalog
+from smelt.runner.results import Node, Outcome, Result, Run
+from smelt.runner.scheduler import Task, Watcher, schedule, traced_for
+from smelt.runner.seeds import load_seed, stale_seeds
+from smelt.runner.selection import Selection
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """What a command asks of a run."""
+
+    command: str
+    selection: Selection
+    request: Request
+    checks: Sequence[Assertion] = ()
+    jobs: int = 1
+    resumes: manifest.Manifest | None = None
+
+
+class Observer(Watcher, Protocol):
+    def started(self, run: Run) -> None: ...
+
+    def warn(self, warning: Diagnostic) -> None: ...
+
+
+def execute(deployment: Deployment, order: Order, observer: Observer) -> Run:
+    """Raises SmeltError, having written nothing, if the run cannot start."""
+    started = time.perf_counter()
+    for warning in vet(deployment, order.selection):
+        observer.warn(warning)
+    execution = _Execution(deployment, order, observer)
+    with sole_writer(deployment.database):
+        return execution.carry_out(started)
+
+
+def vet(deployment: Deployment, selection: Selection) -> list[Diagnostic]:
+    """Raise all that is wrong with the selected part of the project. Gives its warnings."""
+    warnings = deployment.analyse([*selection.steps, *selection.seeds, *selection.models])
+    return [*deployment.project.config_warnings, *warnings]
+
+
+class _Execution:
+    def __init__(self, deployment: Deployment, order: Order, observer: Observer) -> None:
+        self._deployment = deployment
+        self._order = order
+        self._observer = observer
+        self._checker = Checker(deployment, order.checks)
+        self._assertions = {check.node: check for check in order.checks}
+        self._agenda = draw_up(deployment, order.selection, order.checks)
+        now = order.request.now
+        self._run = Run(
+            manifest.run_id(now),
+            order.command,
+            deployment.target_name,
+            order.request.window,
+            now,
+            {node: Result(node, Outcome.SKIPPED, note="not reached") for node in self._agenda},
+            resume.fingerprints(deployment, (n.name for n in self._agenda if n.kind != Kind.CHECK)),
+        )
+        earlier = order.resumes
+        self._resumed = resume.carried_over(deployment, earlier, self._run) if earlier else {}
+        self._begun = False
+
+    def carry_out(self, started: float) -> Run:
+        try:
+            if self._order.selection.steps:
+                self._invoke_steps()
+            with self._deployment.connect(trace=traced_for(self._observer)) as engine:
+                self._fill_tables(engine)
+            self._run.seconds = time.perf_counter() - started
+        except KeyboardInterrupt:
+            self._run.interrupted = True
+        except SmeltError as error:
+            if not self._begun:
+                raise
+            self._run.errors = error.diagnostics
+        finally:
+            if self._begun and (warning := manifest.record(self._deployment, self._run)):
+                self._observer.warn(warning)
+        return self._run
+
+    def _begin(self) -> None:
+        """From here on something may be written, so even a killed run must leave its mark."""
+        if not self._begun:
+            self._begun = True
+            manifest.record(self._deployment, self._run)
+            self._observer.started(self._run)
+
+    def _invoke_steps(self) -> None:
+        deployment = self._deployment
+        declared = {name: deployment.project.step(name) for name in self._order.selection.steps}
+        with deployment.connect(read_only=True) as engine:
+            builder = deployment.builder(engine, self._order.request)
+            self._preflight(builder)
+            commands = {
+                name: steps.command_for(deployment, step, self._step_window(name, builder))
+                for name, step in declared.items()
+                if Node(Kind.STEP, name) not in self._resumed
+            }
+
+        invoker = steps.Invoker(deployment, self._run.id, self._to_come())
+
+        def invoke(node: Node) -> Result:
+            return invoker.invoke(declared[node.name], commands[node.name])
+
+        self._begin()
+        self._schedule(invoke, [Kind.STEP], invoker.stop)
+
+    def _step_window(self, step: str, builder: Builder) -> Window | None:
+        deployment, request = self._deployment, self._order.request
+        if request.window:
+            return request.window
+        below = deployment.of_kind(deployment.project.graph.descendants([step]), Kind.MODEL)
+        selected = set(below).intersection(self._order.selection.models)
+        models = [*filter(deployment.is_incremental, selected)] or below
+        return steps.window_to_today(map(builder.coverage, models), request.instant)
+
+    def _fill_tables(self, engine: Engine) -> None:
+        deployment, order = self._deployment, self._order
+        builder = deployment.builder(engine, order.request)
+        self._preflight(builder)
+        read = deployment.of_kind(sorted(self._run.fingerprints), Kind.SEED)
+        catalog = engine.catalog() if read or order.checks else {}
+        for warning in stale_seeds(deployment, set(read) - set(order.selection.seeds), catalog):
+            self._observer.warn(warning)
+        self._begin()
+        engine.create_schema(deployment.schema)
+        if order.selection.seeds:
+            self._schedule(partial(self._load, engine, catalog), [Kind.SEED], engine.interrupt)
+            builder = deployment.builder(engine, order.request)
+
+        def build_or_check(node: Node) -> Result:
+            if node.kind is Kind.CHECK:
+                return self._check(engine, catalog, self._assertions[node])
+            return Result(node, Outcome.SUCCESS, builder.build(node.name))
+
+        self._schedule(build_or_check, [Kind.MODEL, Kind.CHECK], engine.interrupt)
+
+    def _preflight(self, builder: Builder) -> None:
+        if problems := builder.preflight(self._to_come()):
+            raise SmeltError(*problems)
+
+    def _to_come(self) -> set[str]:
+        """What need not exist yet. A failed step's sources count, as nothing will read them."""
+        selection, results = self._order.selection, self._run.results
+        names = {*selection.seeds, *selection.models}
+        for name in selection.steps:
+            if results[Node(Kind.STEP, name)].cause or not self._begun:
+                names.update(self._deployment.project.step(name).produces)
+        return names
+
+    def _load(self, engine: Engine, catalog: Catalog, node: Node) -> Result:
+        stored = self._deployment.stored(node.name, catalog)
+        force = self._order.request.full_refresh
+        return load_seed(self._deployment, engine.session(), node.name, stored, force=force)
+
+    def _check(self, engine: Engine, catalog: Catalog, assertion: Assertion) -> Result:
+        entries = self._deployment.project.entries
+        absent = self._checker.unbuilt(assertion, catalog)
+        missing = [name for name in absent if Node(entries[name].kind, name) not in self._agenda]
+        if missing and self._order.selection.whole:
+            return not_built(assertion, missing)
+        if missing:
+            return Result(assertion.node, Outcome.SKIPPED, note=f"{missing[0]} is not built")
+        return self._checker.check(assertion, engine.session(), catalog=None)
+
+    def _schedule(
+        self, work: Callable[[Node], Result], kinds: list[Kind], interrupt: Callable[[], None]
+    ) -> None:
+        def perform(node: Node) -> Result:
+            return self._resumed.get(node) or work(node)
+
+        tasks = [
+            Task(node, partial(perform, node), needs)
+            for node, needs in self._agenda.items()
+            if node.kind in kinds
+        ]
+        jobs = 1 if Kind.STEP in kinds else self._order.jobs
+        schedule(tasks, self._run.results, self._observer, jobs, interrupt)
