@@ -5,6 +5,7 @@ That is what lets a run look only at an input's new rows.
 
 from typing import NamedTuple
 
+from smelt.analysis.equalities import repeatable
 from smelt.analysis.relations import Filter, Join, Project, Relation, Scan, UnionAll
 
 
@@ -19,6 +20,8 @@ def derive_additivity(node: Relation) -> Additivity:
     below = [derive_additivity(child) for child in node.inputs]
     inputs: frozenset[str] = frozenset().union(*(child.inputs for child in below))
     match node:
+        case Filter() if not all(map(repeatable, node.conditions)):
+            pass  # Such as a sample of so many rows.
         case Filter() | Project():
             return below[0]
         case Join() if node.kind != "full":

@@ -40,8 +40,10 @@ def equated(condition: Scalar) -> Iterator[tuple[Scalar, Scalar]]:
         case Call("eq", (Call("tuple", left), Call("tuple", right))):
             for pair in zip(left, right, strict=False):
                 yield from (pair, pair[::-1])
-        case Call("eq" | "nullsafeeq" | "is", (left, right)):
+        case Call("eq" | "nullsafeeq", (left, right)):
             yield from ((left, right), (right, left))
+        case Call("is", (flag, truth)) if flag.family == "boolean":
+            yield flag, truth
         case Call("isnull", (value,)):
             yield value, Constant(None, value.family)
         case Call("not", (Column() as flag,)) if flag.family == "boolean":
@@ -84,7 +86,8 @@ def _behind(value: Scalar) -> Column | None:
             rounds = value.family == "timestamp" and "(" in target
             exact = (inner.family, value.family) in _CASTS_EXACTLY and not rounds
             return _behind(inner) if exact else None
-        case Call("add" | "sub", (inner, Constant(step, "integer" | "interval"))):
+        case (Call("add" | "sub", (inner, Constant(step, "integer" | "interval")))
+              | Call("add" | "sub", (Constant(step, "integer" | "interval"), inner))):  # fmt: skip
             exact = inner.family in ("integer", "date", "timestamp")
             return _behind(inner) if exact and not getattr(step, "months", 0) else None
     return None
@@ -92,7 +95,7 @@ def _behind(value: Scalar) -> Column | None:
 
 def _compared_exactly(side: Scalar, other: Scalar) -> bool:
     """'1' and '01' both equal 1, so a side that is cast to be compared may settle nothing."""
-    if any(call.name == "collate" for call in calls_in(other)):
+    if "collated" in (side.family, other.family):
         return False
     if isinstance(other, Constant):
         return side.family != "text" or other.family in ("text", None)

@@ -86,6 +86,8 @@ class ColumnFacts:
     padded: bool = False
     """It can be NULL through an outer join or a rollup, whatever the input holds."""
     constant: Constant | None = None
+    collated: bool = False
+    """It is text that compares under a collation."""
     rank: bool = False
     """It counts up from 1."""
     volatility: Volatility = CLEAN

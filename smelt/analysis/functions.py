@@ -6,7 +6,7 @@ A function that is in none of these sets is taken to be deterministic and to ret
 from sqlglot import exp
 from sqlglot.dialects.duckdb import DuckDB
 
-from smelt.analysis.scalars import Family, Scalar
+from smelt.analysis.scalars import Family, Scalar, is_null
 
 
 def _names(text: str) -> frozenset[str]:
@@ -17,18 +17,24 @@ SYNONYMS = {
     "anyvalue": "any_value",
     "approxdistinct": "approx_count_distinct",
     "arbitrary": "first",
+    "arg_max": "max_by",
+    "arg_min": "min_by",
     "argmax": "max_by",
     "argmin": "min_by",
+    "array_agg": "list",
     "arrayagg": "list",
     "bitwiseandagg": "bit_and",
     "bitwiseoragg": "bit_or",
     "bitwisexoragg": "bit_xor",
     "count_star": "count",
     "countif": "count_if",
+    "group_concat": "string_agg",
     "groupconcat": "string_agg",
+    "listagg": "string_agg",
     "logicaland": "bool_and",
     "logicalor": "bool_or",
     "mean": "avg",
+    "rank_dense": "denserank",
     "stddev": "stddev_samp",
     "stddevpop": "stddev_pop",
     "stddevsamp": "stddev_samp",
@@ -47,21 +53,33 @@ AGGREGATES = _names("""
     avg bitstring_agg combine_aggr count decimal_average entropy favg first fsum geomean
     geometric_mean histogram histogram_exact json_group_array json_group_object
     json_group_structure jsonobjectagg jsonarrayagg kahan_sum kurtosis_pop list lttb mad product
-    quantile reservoir_quantile sem sum_no_overflow sumkahan variant_group_object wavg weighted_avg
+    quantile reservoir_quantile sem sum_no_overflow sumkahan variant_group_array
+    variant_group_object wavg weighted_avg
 """)
-DUPLICATE_BLIND = _names("""
-    any_value approx_count_distinct arg_max_null arg_min_null bit_and bit_or bitstring_agg
-    bool_and bool_or first last max max_by min min_by grouping
+# Each takes its first argument from the row where its second is best.
+PICKS_BY = _names("max_by min_by arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last")
+DUPLICATE_BLIND = (
+    _names("""
+    any_value approx_count_distinct bit_and bit_or bitstring_agg bool_and bool_or first last max min
+    grouping
 """)
-ORDER_SENSITIVE = _names("""
-    any_value first last list string_agg json_group_array json_group_object jsonarrayagg
-    jsonobjectagg
+    | PICKS_BY
+)
+ORDER_SENSITIVE = (
+    _names("""
+    any_value first last list string_agg json_group_array json_group_object json_group_structure
+    jsonarrayagg jsonobjectagg variant_group_array variant_group_object mode approx_top_k lttb
+    approx_quantile approxquantile approxtopk reservoir_quantile firstvalue lastvalue nthvalue
 """)
+    | PICKS_BY
+)
 SUMS = _names("sum avg fsum favg kahan_sum sumkahan")
 RANKS = _names("rownumber rank denserank")
 WHOLE_PARTITION_RANKS = _names("percentrank cumedist ntile fill")
 OFFSETS = _names("lag lead")
 FRAME_PICKS = _names("firstvalue lastvalue nthvalue")
+RANKS_PEERS_ALIKE = _names("rank denserank percentrank cumedist")
+IGNORE_FRAMES = RANKS | WHOLE_PARTITION_RANKS | OFFSETS
 POSITIONAL = OFFSETS | _names("rownumber ntile fill")
 SET_RETURNING = _names("explode unlist regexp_split_to_table generate_subscripts")
 
@@ -110,6 +128,7 @@ _FAMILY_OF_TYPE: dict[str, Family] = {
     "DATE": "date",
     "DECIMAL": "decimal",
     "INTERVAL": "interval",
+    "STRUCT": "struct",
 }
 _FAMILY_OF_FUNCTION: dict[str, Family] = {
     **dict.fromkeys(_names("timestamptrunc attimezone now current_timestamp"), "timestamp"),
@@ -118,6 +137,8 @@ _FAMILY_OF_FUNCTION: dict[str, Family] = {
     **dict.fromkeys(_names("jsonextractscalar substring trim"), "text"),
     **dict.fromkeys(COUNTS, "integer"),
     "avg": "float",
+    "collate": "collated",
+    "struct": "struct",
     "div": "float",
 }
 
@@ -132,6 +153,16 @@ def family_of_type(type_name: str) -> Family | None:
 
 def family_of_call(name: str, args: tuple[Scalar, ...], node: exp.Expr) -> Family | None:
     """The kind of value that a call returns, where that is certain."""
+    return collating(_family_of_call(name, args, node), args)
+
+
+def collating(family: Family | None, args: tuple[Scalar, ...]) -> Family | None:
+    """Text takes on the collation of what it is made from."""
+    textual = family in ("text", None)
+    return "collated" if textual and any(arg.family == "collated" for arg in args) else family
+
+
+def _family_of_call(name: str, args: tuple[Scalar, ...], node: exp.Expr) -> Family | None:
     if name in _FAMILY_OF_FUNCTION:
         return _FAMILY_OF_FUNCTION[name]
     if name in _SAME_FAMILY:
@@ -148,12 +179,12 @@ def family_of_call(name: str, args: tuple[Scalar, ...], node: exp.Expr) -> Famil
 
 def common_family(values: tuple[Scalar, ...]) -> Family | None:
     """The family that values are cast to when they meet in one column."""
-    families = {value.family for value in values if getattr(value, "value", "") is not None}
+    families = {value.family for value in values if not is_null(value)}
     if len(families) == 1:
         return families.pop()
     if families <= {"integer", "decimal", "float"} and families:
         return "float" if "float" in families else "decimal"
-    return "timestamp" if families == {"date", "timestamp"} else None
+    return "timestamp" if families == {"date", "timestamp"} else collating(None, values)
 
 
 def _family_of_arithmetic(name: str, args: tuple[Scalar, ...]) -> Family | None:

@@ -32,7 +32,7 @@ from smelt.analysis.relations import (
     bottom_up,
     walk,
 )
-from smelt.analysis.scalars import Call, Column, Constant, Scalar, reads_of
+from smelt.analysis.scalars import Call, Column, Constant, Scalar, is_null, reads_of
 
 Keys: TypeAlias = dict[Relation, Dependencies]
 
@@ -141,7 +141,7 @@ def _join(join: Join, left: Dependencies, right: Dependencies) -> Dependencies:
     if join.kind == "anti":
         return left
     if join.kind == "semi":
-        rejected = NONE.union(*map(rejected_nulls, join.conditions)) - join.right.columns
+        rejected = right.not_null.union(*map(rejected_nulls, join.conditions)) - join.right.columns
         return replace(left, not_null=left.not_null | rejected)
     if join.kind == "value":
         return _subquery_value(join, left, right)
@@ -331,12 +331,10 @@ def _union(union: UnionAll, below: list[Dependencies]) -> Dependencies:
         if all(columns[output] in p for (_, columns), p in zip(arms, presents, strict=True))
     }
     rules = [_settles([union.row], union.defines)]
-    exact = [c for c in union.outputs if c.family != "float" and c.family is not None]
-    exact += [c for c in union.outputs if len({columns[c].family for _, columns in arms}) == 1]
+    exact = [c for c in union.outputs if _widens_exactly([columns[c] for _, columns in arms])]
     labels = [c for c in exact if all(columns[c] in rows.values for rows, columns in arms)]
-    if len({tuple(rows.values[columns[c]].value for c in labels) for rows, columns in arms}) == len(
-        arms
-    ):
+    labellings = {tuple(rows.values[columns[c]].value for c in labels) for rows, columns in arms}
+    if len(labellings) == len(arms):
         rules.append(_settles(labels, [union.arm]))
     rules += [_settles([union.arm], labels)]
     arm_keys = []
@@ -346,6 +344,12 @@ def _union(union: UnionAll, below: list[Dependencies]) -> Dependencies:
     for choice in islice(product(*arm_keys), 16):
         rules.append(_settles([union.arm, *(c for key in choice for c in key)], [union.row]))
     return Dependencies((union.row,), tuple(rules), frozenset((union.row, *not_null)))
+
+
+def _widens_exactly(columns: list[Column]) -> bool:
+    """Whether values that differ still do, once cast to their common type."""
+    families = {column.family for column in columns if not is_null(column)}
+    return len(families) <= 1 or families in ({"integer", "decimal"}, {"date", "timestamp"})
 
 
 def _settles(given: Iterable[Column], follows: Iterable[Column]) -> Dependency:

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from functools import reduce
 from operator import or_
 
-from smelt.analysis.determinism import of_call
+from sqlglot.tokenizer_core import TokenType
+
+from smelt.analysis.determinism import of_words
 from smelt.analysis.facts import CLEAN, ColumnFacts, Facts, Obstacle, Occurrence, Reach
 from smelt.analysis.functions import family_of_type
 from smelt.analysis.query import Query
@@ -24,9 +26,12 @@ def opaque_facts(
         [
             *(column.volatility for facts in read for column in facts.columns),
             *(facts.row_volatility for facts in read),
-            *(of_call(word, at, frozenset()) for word in query.function_words()),
+            of_words(query),
         ],
         CLEAN,
+    )
+    collated = any(token.token_type is TokenType.COLLATE for token in query.tokens) or any(
+        column.collated for facts in read for column in facts.columns
     )
     obstacle = Obstacle("unbounded", "smelt cannot follow this query", at)
     everything = tuple(Reach(name, (), obstacle) for name in sorted(stored))
@@ -37,6 +42,7 @@ def opaque_facts(
             ColumnFacts(
                 name,
                 type_,
+                collated=collated and family_of_type(type_) == "text",
                 volatility=volatility,
                 origins=origins,
                 depends_on=stored,

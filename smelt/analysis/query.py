@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -18,7 +17,7 @@ MOST_NESTING = 200
 DIALECT = DuckDB()
 _OPENERS = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
 _CLOSERS = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
-_BEFORE_A_TABLE = {"FROM", "JOIN", ",", "(", "PIVOT", "UNPIVOT", "TABLE"}
+_BEFORE_A_TABLE = {"FROM", "JOIN", ",", "(", ":", "PIVOT", "UNPIVOT", "TABLE"}
 # The words that can follow a table. Any other is its alias.
 _AFTER_A_TABLE = {
     *(",", ")", ";", "|>", "ANTI", "ASOF", "CROSS", "EXCEPT", "FETCH", "FULL", "GROUP", "HAVING"),
@@ -80,12 +79,6 @@ class Query:
             done = reference.end
         return "".join([*parts, self.text[done:]])
 
-    def function_words(self) -> set[str]:
-        """The words that may name a function, for when there is no tree to say so."""
-        words = [token.text.lower() for token in self.tokens]
-        called = {word for word, following in pairwise(words) if following == "("}
-        return called | {word for word in words if word.startswith(("current_", "localtime"))}
-
     def at_line(self, line: int) -> Location:
         return Location(self.start.file, self.start.line + line - 1)
 
@@ -124,7 +117,7 @@ class Query:
                     segments=tuple(token.text for token in tokens[first + 2 : last + 1 : 2]),
                     start=tokens[first].start,
                     end=tokens[last].end + 1,
-                    aliased=following not in _AFTER_A_TABLE,
+                    aliased=before == ":" or following not in _AFTER_A_TABLE,
                     called=following == "(",
                     location=self.at_line(tokens[first].line),
                 )

@@ -218,6 +218,13 @@ class WindowCall(NamedTuple):
         return frozenset((*self.partition, *(key.column for key in self.order)))
 
     @property
+    def counts_rows(self) -> bool:
+        """Its frame can hold one of two tied rows without the other."""
+        if not self.frame or self.frame.kind != "rows":
+            return False
+        return any(e.side == "current" or e.offset for e in (self.frame.start, self.frame.end))
+
+    @property
     def is_framed_offset(self) -> bool:
         """LAG or LEAD within a RANGE frame that has both ends. Engines ignore such a frame."""
         if self.call.function not in OFFSETS or not self.frame or self.frame.kind != "range":

@@ -12,8 +12,10 @@ from typing import Literal, NamedTuple, TypeAlias
 from smelt.diagnostics import Location
 
 Family: TypeAlias = Literal[
-    "boolean", "integer", "decimal", "float", "text", "date", "timestamp", "interval", "other"
-]
+    "boolean", "integer", "decimal", "float", "date", "timestamp", "interval", "text",
+    "collated",  # Text that can equal other text, such as under NOCASE.
+    "struct", "other",
+]  # fmt: skip
 
 
 class Duration(NamedTuple):
@@ -77,6 +79,13 @@ def reads_of(*scalars: Scalar) -> frozenset[Column]:
     if len(scalars) == 1:
         return scalars[0].reads
     return _NOTHING.union(*[scalar.reads for scalar in scalars])
+
+
+def is_null(value: Scalar) -> bool:
+    """A bare NULL, which takes the type of whatever it meets."""
+    while isinstance(value, Column) and value.formula is not None:
+        value = value.formula
+    return value == NULL
 
 
 def calls_in(scalar: Scalar) -> Iterator[Call]:

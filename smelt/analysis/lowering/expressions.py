@@ -85,9 +85,12 @@ class Expressions:
 
     def _comparison(self, node: exp.Expr) -> Scalar:
         left, right = node.this, node.expression
-        if isinstance(right, exp.Any | exp.All) and isinstance(right.this, exp.Query):
-            return self._subquery_value(f"{node.key} {right.key}", right.this, left)
-        return Call(node.key, (self.lower(left), self.lower(right)), "boolean")
+        name = node.key
+        if (quantifier := _name(right)) in ("any", "all", "some"):
+            name = f"{name} {quantifier}"
+            if isinstance(right.this, exp.Query):
+                return self._subquery_value(name, right.this, left)
+        return Call(name, (self.lower(left), self.lower(right)), "boolean")
 
     def _between(self, node: exp.Expr) -> Scalar:
         if node.args.get("symmetric"):
@@ -134,16 +137,17 @@ class Expressions:
         name = target.sql(DIALECT) if target.expressions or not isinstance(target.this, exp.DType) \
             else target.this.value  # fmt: skip
         args = self.lower(node.this), Constant(name, None)
-        family = functions.family_of_type(name)
+        family = functions.collating(functions.family_of_type(name), args)
         return interval_constant("cast", args) or Call(node.key, args, family)
 
     def _with_parameters(self, node: exp.Expr) -> Scalar:
         """A lambda or a list comprehension, whose parameters hide columns of the same name."""
         declared = [*node.expressions, node.args.get("expression"), node.args.get("position")]
+        iterated = [self.lower(node.args["iterator"])] if "iterator" in node.args else []
         outside = self._parameters
         self._parameters |= {part.name.lower() for part in declared if part}
         try:
-            return self._call(node)
+            return Call("function", (self._call(node), *iterated))
         finally:
             self._parameters = outside
 
@@ -172,6 +176,8 @@ class Expressions:
     def _window(self, node: exp.Expr) -> Scalar:
         assert isinstance(node, exp.Window)
         call = self._aggregation(node.this)
+        if call.order and call.function in functions.IGNORE_FRAMES:
+            raise Unsupported("a ranking, LAG or LEAD with an ORDER BY of its own")
         self.windows.append(PendingWindow(call, node))
         return call.column
 
@@ -219,8 +225,12 @@ class Expressions:
             return self._aggregate(node)
         if isinstance(node, exp.Query):
             return self._subquery_value("subquery", node)
-        args = self._arguments(node)
+        if name == "array" and any(isinstance(x, exp.UNWRAPPED_QUERIES) for x in node.expressions):
+            raise Unsupported("ARRAY(SELECT ...)")
+        args = self._arguments(node, with_flags=name not in functions.FIRST_PRESENT)
         if name in functions.SET_RETURNING:
+            if name == "explode" and (len(args) > 1 or args[0].family == "struct"):
+                raise Unsupported("UNNEST of a struct, or of nested lists")
             location = self.context.query.locate(node)
             self.unnests.append(Column("unnest", None, Call(name, args), location))
             return self.unnests[-1]
@@ -239,7 +249,7 @@ class Expressions:
         at = self.context.query.locate(node) if located else None
         return Call(name, args, functions.family_of_call(name, args, node), at)
 
-    def _arguments(self, node: exp.Expr) -> tuple[Scalar, ...]:
+    def _arguments(self, node: exp.Expr, *, with_flags: bool) -> tuple[Scalar, ...]:
         """Operands in their declared order, then any flags."""
         operands: list[Scalar] = []
         flags: list[Scalar] = []
@@ -251,7 +261,7 @@ class Expressions:
                 operands += map(self.lower, value)
             elif isinstance(value, exp.Expr):
                 operands.append(self.lower(value))
-            elif value:
+            elif value and with_flags:
                 flags.append(Constant(f"{key}={value}", None))
         return (*operands, *flags)
 

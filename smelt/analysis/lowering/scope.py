@@ -56,6 +56,18 @@ class Scope:
         return self.parent.qualified(alias, name) if self.parent else None
 
 
+def distinct_names(names: list[str]) -> list[str]:
+    """A table or subquery cannot repeat a name, so DuckDB calls the second `a` `a_1`."""
+    taken: dict[str, str] = {}
+    for name in names:
+        candidate, suffix = name, 0
+        while candidate.lower() in taken:
+            suffix += 1
+            candidate = f"{name}_{suffix}"
+        taken[candidate.lower()] = candidate
+    return list(taken.values())
+
+
 Ctes: TypeAlias = Mapping[str, Callable[[], Lowered]]
 """Each use of a CTE lowers it afresh, since two uses are two sets of rows."""
 

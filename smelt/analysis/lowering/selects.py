@@ -38,12 +38,14 @@ def lower_select(context: Context, node: exp.Select, ctes: Ctes, parent: Scope |
 
 def limited(context: Context, node: exp.Expr, rows: Relation, order: tuple[SortKey, ...]) -> Limit:
     clause = node.args.get("limit") or node.args["offset"]
-    count = None if isinstance(clause, exp.Offset) else clause.args.get("expression")
+    count = (
+        None if isinstance(clause, exp.Offset) else clause.expression or clause.args.get("count")
+    )
     options = clause.args.get("limit_options")
     exact = not options or not (options.args.get("percent") or options.args.get("with_ties"))
     single = exact and isinstance(count, exp.Literal) and count.name in ("0", "1")
-    if count is not None and count.find(exp.Query):
-        raise Unsupported("a subquery in LIMIT")
+    if any(part and part.find(exp.Query) for part in (clause, node.args.get("offset"))):
+        raise Unsupported("a subquery in LIMIT or OFFSET")
     names = ["limit", "offset", *([] if isinstance(node, exp.Select) else ["order"])]
     spelling = " ".join(node.args[name].sql() for name in names if node.args.get(name))
     return Limit(rows, order, single, spelling, context.query.locate(clause))
@@ -94,7 +96,7 @@ class _Select:
         firsts = [self._sort_value(key) for key in on.expressions] if on else []
         order = self._order() if on or has_limit(node) else []
 
-        if node.args.get("group") or self._expressions.aggregations:
+        if self._is_grouped():
             self._aggregate(sets)
         self._filter(having, "having")
         self._windows()
@@ -111,6 +113,13 @@ class _Select:
         if has_limit(node):
             self._relation = limited(self._context, node, self._relation, keys)
         return Lowered(self._relation, outputs)
+
+    def _is_grouped(self) -> bool:
+        clauses = self._node.args
+        if clauses.get("group") or clauses.get("having") or self._expressions.aggregations:
+            return True
+        calls = clauses["order"].find_all(exp.AggFunc) if clauses.get("order") else ()
+        return any(call.find_ancestor(exp.Window, exp.Select) is self._node for call in calls)
 
     def _lower_once(self, item: exp.Expr) -> Scalar:
         """An aliased item, which other clauses and later items may refer to."""

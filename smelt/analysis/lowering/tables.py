@@ -6,9 +6,19 @@ from sqlglot import exp
 
 from smelt.analysis.functions import common_family, family_of_type
 from smelt.analysis.lowering.expressions import Expressions
-from smelt.analysis.lowering.scope import Context, Ctes, Scope, Unsupported
-from smelt.analysis.relations import Filter, Join, JoinKind, Lowered, Opaque, Output, Relation, Scan
-from smelt.analysis.scalars import NULL, Call, Column, Constant, Scalar, conjuncts
+from smelt.analysis.lowering.scope import Context, Ctes, Scope, Unsupported, distinct_names
+from smelt.analysis.relations import (
+    Filter,
+    Join,
+    JoinKind,
+    Lowered,
+    Opaque,
+    Output,
+    Project,
+    Relation,
+    Scan,
+)
+from smelt.analysis.scalars import Call, Column, Constant, Scalar, conjuncts
 from smelt.diagnostics import Location
 
 
@@ -55,8 +65,8 @@ def lower_values(context: Context, node: exp.Expr, ctes: Ctes, parent: Scope | N
     for index, cells in enumerate(zip(*rows, strict=True)):
         family = common_family(cells)
         columns.append(Column(f"col{index}", family, Call("values", cells)))
-        literal = all(isinstance(cell, Constant) and cell != NULL for cell in cells)
-        if family and literal and len(set(cells)) == len(cells):
+        values = {cell.value for cell in cells if isinstance(cell, Constant)} - {None}
+        if family not in (None, "float") and len(values) == len(cells):
             unique.append(columns[-1])
     at = context.query.locate(node)
     return _selecting(Opaque("VALUES", tuple(columns), at, tuple(unique), single=len(rows) == 1))
@@ -64,6 +74,22 @@ def lower_values(context: Context, node: exp.Expr, ctes: Ctes, parent: Scope | N
 
 def _selecting(rows: Opaque) -> Lowered:
     return Lowered(rows, tuple(Output(c.name, c, rows.location) for c in rows.outputs))
+
+
+def _as_table(query: Lowered) -> Lowered:
+    """Each name and each column once. USING or ROLLUP can part a column from its own copy."""
+    relation, outputs = query
+    if len({o.name.lower() for o in outputs}) == len({o.column for o in outputs}) == len(outputs):
+        return query
+    columns: dict[Column, Output] = {}
+    copies = []
+    for name, (_, column, at) in zip(
+        distinct_names([o.name for o in outputs]), outputs, strict=True
+    ):
+        if column in columns:
+            copies.append(column := Column(name, column.family, column))
+        columns[column] = Output(name, column, at)
+    return Lowered(Project(relation, tuple(copies)) if copies else relation, (*columns.values(),))
 
 
 def _sampled(context: Context, node: exp.Expr, relation: Relation) -> Relation:
@@ -106,7 +132,7 @@ class _From:
             lowered = Lowered(inner.relation, tuple(inner.scope.star))
         else:
             lowered = self._source(node, parent)
-        relation, outputs = renamed(lowered, node.args.get("alias"))
+        relation, outputs = _as_table(renamed(lowered, node.args.get("alias")))
         name = node.alias or (node.parts[-1].name if isinstance(node, exp.Table) else "")
         scope = Scope(parent, [(name.lower(), outputs)], list(outputs))
         return Tables(_sampled(self._context, node, relation), scope)
@@ -129,7 +155,10 @@ class _From:
             raise Unsupported(f'the table "{node.name}"')
         name, facts = found
         at = context.query.locate(node)
-        columns = {c.name: Column(c.name, family_of_type(c.type)) for c in facts.columns}
+        columns = {
+            c.name: Column(c.name, "collated" if c.collated else family_of_type(c.type))
+            for c in facts.columns
+        }
         outputs = tuple(Output(name, column, at) for name, column in columns.items())
         return Lowered(Scan(name, facts, columns, at), outputs)
 
@@ -143,7 +172,10 @@ class _From:
         operands = (x for x in function.iter_expressions() if not isinstance(x, exp.TableAlias))
         args = tuple(map(expressions.lower, operands))
         at = self._context.query.locate(node)
-        below = tuple(lowered.relation for lowered in expressions.subqueries.values())
+        below: tuple[Relation, ...] = ()
+        if expressions.subqueries:
+            one_row = Opaque("", (), at, single=True)
+            below = (attach_subqueries(one_row, expressions, Call("arguments", args)),)
         if isinstance(function, exp.GenerateSeries):
             name = "range" if function.args.get("is_end_exclusive") else "generate_series"
             dated = any(arg.family == "interval" for arg in args)
@@ -235,10 +267,9 @@ def _merged_star(
     """A USING column appears once, in the left's place, with the value of the side that is kept."""
     values = {left: right if join.swapped else left for left, right in shared}
     values |= {left: merged for (left, _), merged in zip(shared, join.computed, strict=False)}
-    names = {output.name.lower() for output in star if output.column in values}
     hidden = {right for _, right in shared}
     return [
         output._replace(column=values.get(output.column, output.column))
         for output in star
-        if output.column not in hidden or output.name.lower() not in names
+        if output.column not in hidden
     ]

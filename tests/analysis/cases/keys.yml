@@ -1,0 +1,113 @@
+a-lookup-keeps-the-key:
+  sql: SELECT e.id, t.tag FROM @events e LEFT JOIN @things t USING (k)
+  keys: [[id]]
+half-a-key-fans-out:
+  sql: SELECT e.id, p.tag FROM @events e JOIN @pairs p USING (k)
+  keys: [[id, tag]]
+  repeated: [events, pairs]
+or-in-a-join:
+  sql: SELECT e.id FROM @events e JOIN @things t ON t.k = e.k OR t.k = e.n
+  keys: []
+a-function-of-the-key:
+  sql: SELECT e.id FROM @events e JOIN @labels l ON lower(l.tag) = e.tag
+  keys: []
+a-key-cast-to-be-compared:
+  sql: SELECT e.id FROM @events e JOIN (FROM @labels WHERE tag >= '0' AND tag < '2') l ON l.tag = e.n
+  keys: []
+  runs: false
+concatenation-collides:
+  sql: SELECT k || tag AS both FROM @pairs
+  keys: []
+unique-apart-from-nulls:
+  sql: SELECT a.id FROM @events e LEFT JOIN @arrivals a ON a.id = e.id AND a.k = 1
+  keys: []
+  lax_keys: [[id]]
+a-full-join-on-both-keys:
+  sql: SELECT id FROM @events FULL JOIN @arrivals USING (id)
+  keys: [[id]]
+labelled-arms:
+  sql: SELECT 'e' AS side, id FROM @events UNION ALL SELECT 'a', id FROM @arrivals
+  keys: [[side, id]]
+labelled-arms-padded-with-null:
+  sql: SELECT 'e' AS side, id, NULL AS k FROM @events UNION ALL SELECT 't', NULL, k FROM @things
+  keys: [[side, id, k]]
+labels-that-are-equal-as-text:
+  sql: SELECT 1 AS side, id FROM @events UNION ALL SELECT '1', id FROM @arrivals
+  keys: []
+null-padding-inside-a-subquery:
+  sql: SELECT id + 0 AS id, k FROM (SELECT DISTINCT 1 AS side, id, NULL AS k FROM @events UNION ALL SELECT 2, NULL, k FROM @things) WHERE side = 1
+  keys: [[id, k]]
+labels-that-are-equal-as-numbers:
+  sql: SELECT 1 AS side, id FROM @events UNION ALL SELECT 1.0, id FROM @arrivals
+  keys: []
+rollup-over-a-nullable-column:
+  sql: SELECT k, count(*) AS n FROM @events GROUP BY ROLLUP (k)
+  keys: []
+rollup-with-its-flag:
+  sql: SELECT k, grouping(k) AS g FROM @events GROUP BY ROLLUP (k)
+  keys: [[k, g]]
+rollup-over-one-column-by-two-names:
+  sql: SELECT a, b FROM (SELECT n AS a, n AS b FROM @events) GROUP BY ROLLUP (a, b)
+  keys: [[a, b]]
+unnest-repeats-rows:
+  sql: SELECT id, unnest([1, 1]) AS one FROM @events
+  keys: []
+  repeated: [events]
+a-constant-added-on-either-side:
+  sql: SELECT 1 + id AS a, id + 1 AS b FROM @events
+  keys: [[a], [b]]
+is-true-is-no-equality:
+  sql: SELECT n FROM @events WHERE id IS TRUE
+  keys: []
+any-of-a-list-is-no-equality:
+  sql: SELECT n FROM @events WHERE id = ANY ([1, 2, 3, 4, 5, 6])
+  keys: []
+any-of-a-computed-list:
+  sql: SELECT e.id FROM @events e JOIN @things t ON t.k = ANY ([e.k, e.n])
+  keys: []
+in-a-list-value:
+  sql: SELECT e.id FROM @events e JOIN @things t ON t.k IN [e.k, e.n]
+  keys: []
+in-a-twice-bracketed-subquery:
+  sql: SELECT n FROM @events WHERE id IN ((SELECT k FROM @things))
+  keys: []
+values-that-are-equal-as-numbers:
+  sql: SELECT x FROM (VALUES (1), (1.0)) AS v(x)
+  keys: []
+using-leaves-a-second-name-alone:
+  sql: SELECT * FROM (SELECT id, id AS copy FROM @events WHERE n = 1) RIGHT JOIN (SELECT id FROM @arrivals) USING (id)
+  keys: [[id]]
+  not_null: [id]
+having-without-group-by:
+  sql: SELECT 1 AS one FROM @events HAVING 1 < 2
+  keys: [[]]
+  additive: []
+an-aggregate-only-in-order-by:
+  sql: SELECT 1 AS one FROM @events ORDER BY count(*)
+  keys: [[]]
+  additive: []
+fetch-first-row:
+  sql: SELECT id FROM @events ORDER BY id FETCH FIRST 1 ROW ONLY
+  keys: [[]]
+limit-one-percent:
+  sql: SELECT n FROM @events LIMIT 1%
+  keys: []
+a-rank-with-its-own-order:
+  sql: SELECT row_number(ORDER BY n) OVER (ORDER BY id ROWS 1 PRECEDING) AS rn FROM @events
+  gap: ORDER BY of its own
+a-collation-in-the-join:
+  sql: SELECT e.id FROM @events e JOIN @labels l ON l.tag = e.tag COLLATE NOCASE
+  keys: []
+a-collation-from-a-subquery:
+  sql: SELECT e.id FROM (SELECT id, tag COLLATE NOCASE AS tag FROM @events) e JOIN @labels USING (tag)
+  keys: []
+a-collation-from-a-view:
+  up: SELECT id, lower(tag COLLATE NOCASE) AS tag FROM @events
+  sql: SELECT e.id FROM @up e JOIN @labels USING (tag)
+  keys: []
+a-collated-column-is-no-constant:
+  sql: SELECT t FROM (SELECT tag COLLATE NOCASE AS t FROM @events) WHERE t = 'a'
+  keys: []
+exists-rejects-nulls-as-a-semi-join-does:
+  sql: SELECT k FROM @events e WHERE EXISTS (FROM @things t WHERE t.k = e.k)
+  not_null: [k]
