@@ -83,5 +83,5 @@ def _clause(delta: Delta) -> str:
         case "literal_column":
             return f"{delta.subject} is now always {delta.new}"
         case "set_op_barrier":
-            return f"the query {'now' if delta.new else 'no longer'} has a set operation"
+            return f"The query {'now' if delta.new else 'no longer'} has a set operation"
     return f"{delta.dimension} {delta.subject} changed"

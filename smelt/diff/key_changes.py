@@ -52,7 +52,10 @@ def _grain(versions: Versions) -> Delta | None:
     if not (lost or truly_gained or renamed):
         return None
     before = next(iter(truly_lost or old.keys), None)
-    candidates = truly_gained if truly_gained and not truly_lost else new.keys
+    if truly_lost:
+        candidates = [key for key in new.keys if key not in old.keys]
+    else:
+        candidates = truly_gained or list(new.keys)
     after = max(candidates, key=lambda key: len(set(key).intersection(before or ())), default=None)
     return Delta(
         "grain",

@@ -71,6 +71,8 @@ def _key_words(delta: Delta) -> Words:
         return Words("Row key proven", f"There is now {_one_row(new)}.")
     if delta.direction is Direction.NEUTRAL:
         return Words("Row key restated", f"There is {_one_row(new)}; the grain is unchanged.")
+    if delta.direction is Direction.UPGRADE and not set(new) < set(old):
+        return Words("Row key proven", f"There is now also {_one_row(new)}.")
     verb = "widened" if set(new) > set(old) else "narrowed" if set(new) < set(old) else "changed"
     return Words(f"Row key {verb}", f"{_rows_were(old)}; now there is {_one_row(new)}.")
 

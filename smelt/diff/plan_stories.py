@@ -63,7 +63,7 @@ def refusal(changes: Changes) -> Iterator[Told]:
     for delta in changes.claim(*_REFUSALS, where=stands_alone):
         found = delta.topic(Refusal)
         if delta.dimension == "refusal_removed":
-            words = Words("Refusal cleared", f"This is no longer raised: {found.message}.")
+            words = Words("Refusal cleared", f"{found.code} no longer applies ({found.message}).")
         elif found.stops_run:
             detail = f"The run will stop ({found.code}): {found.message}."
             words = Words("Run refused", detail, found.remedy)
@@ -135,7 +135,7 @@ def reads(changes: Changes) -> Iterator[Told]:
         main, names = group[0], listed(delta.subject for delta in group)
         old, new = main.topic(BoundShift)
         why, hint = _why_read_moved(main.topic(BoundShift))
-        windows = f"{bound_in_words(new)} instead of {bound_in_words(old)}"
+        windows = f"{bound_in_words(new)}, instead of {bound_in_words(old)}"
         detail = f"From {names}, each run now reads {windows}" + (f", as {why}." if why else ".")
         lead = leads.get(main.direction, "Read changed")
         yield Told("reads", group, names, lead, detail, hint if main.is_downgrade else "")
@@ -161,7 +161,9 @@ def technique(changes: Changes) -> Iterator[Told]:
     for group in grouped(claimed, lambda delta: delta.subject):
         first, worst = group[0], min(group, key=lambda delta: delta.severity.rank)
         cell = first.topic(Cell)
-        applied = f"are applied to {cell.group} by {cell.technique}"
+        applied = (
+            f"are applied to {cell.group if cell.columns else 'whole rows'} by {cell.technique}"
+        )
         instead = f" instead of {first.old}" if first.dimension == "cell_technique" else ""
         detail = f"Changes from {cell.trigger.source} {applied}{instead}."
         hint = f"nothing cheaper applies, as {cell.why}" if worst.is_downgrade and cell.why else ""

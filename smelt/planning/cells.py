@@ -13,9 +13,11 @@ NO_CLOCK = "no partition_column declared"
 
 def ideal_cells(profile: Profile) -> tuple[Cell, ...]:
     cells = [cell for read in profile.inputs.values() for cell in _cells_for(profile, read)]
-    whole_table = "" if profile.reach else "the model has no time range to rebuild by"
-    reasons = (_not_local(profile, read) for read in profile.inputs.values())
-    not_local = whole_table or next(filter(None, reasons), "")
+    whole = [short_name(name) for name, read in profile.inputs.items() if _not_local(profile, read)]
+    if not profile.reach:
+        not_local = "the model has no time range to rebuild by"
+    else:
+        not_local = f"it depends on all of {', '.join(whole)}" if whole else ""
     return (*cells, Cell(BACKFILL, (), Technique.DELETE_INSERT, not_local))
 
 

@@ -23,11 +23,11 @@ def pinned(profile: Profile, cell: Cell) -> Cell:
             choice, write = pin.technique or pin.prefer or choice, pin.write
             keys = ("cells", index)
             break
-    at = profile.model.locate("maintenance", *keys)
     if cell.technique in _MERGES and (choice == "recompute" or write in ("region", "full_rebuild")):
         cell = recomputed(profile, cell, "the model's maintenance settings ask for a recompute")
-        cell = replace(cell, location=at)
+        cell = replace(cell, location=profile.model.locate("maintenance", *keys))
     if write == "full_rebuild":
+        at = profile.model.locate("maintenance", *keys)
         cell = replace(cell, technique=Technique.DELETE_INSERT, not_local=WHOLE_TABLE, location=at)
     if cell.technique in _MERGES:
         obstacle = "asked for" if choice == "unconditional" else _incomparable(profile, cell)

@@ -47,7 +47,7 @@ def _reach(profile: Profile) -> Iterator[Refusal]:
                 "ReachNotDerivable",
                 "MaintenanceReachNotDerivable",
                 (("edge", short_name(name)), ("why", bound.why)),
-                f"smelt cannot tell how much of {short_name(name)} a run must read: {bound.why}",
+                f"smelt cannot tell how much of {short_name(name)} a run must read, as {bound.why}",
                 _REACH_REMEDIES[obstacle.kind],
                 input=name,
                 location=bound.location,
