@@ -1,0 +1,1 @@
+"""Bringing a warehouse up to date with a project."""
