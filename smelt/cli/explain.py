@@ -14,6 +14,14 @@ if TYPE_CHECKING:
     from smelt.diff.gate import FailOn
 
 _DEFAULT_BASELINE = "\0"
+_TECHNIQUES = {
+    "delete_insert": "DeleteInsert",
+    "recompute": "DeleteInsert",
+    "keyed_fold": "KeyedFold",
+    "column_scoped_merge": "ColumnScopedMerge",
+    "in_place_update": "InPlaceUpdate",
+    "per_group_recompute": "PerGroupRecompute",
+}
 
 
 @click.command(
@@ -26,7 +34,15 @@ _DEFAULT_BASELINE = "\0"
 @click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
 @click.option("--target", metavar="NAME", help="Plan for what this target's engine can do.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--period", metavar="START..END", help="Resolve read windows for this output range.")
+@click.option("--period", metavar="START..END", help="Resolve read windows and SQL for this range.")
+@click.option(
+    "--show-sql", is_flag=True, help="With NAME: print the statements that a run executes."
+)
+@click.option(
+    "--technique",
+    type=click.Choice(list(_TECHNIQUES)),
+    help="With --show-sql: preview this technique in place of the plan's.",
+)
 @click.option(
     "--diff",
     "ref",
@@ -50,28 +66,34 @@ def explain(
     target: str | None,
     as_json: bool,
     period: str | None,
+    show_sql: bool,
+    technique: str | None,
     ref: str | None,
     markdown: bool,
     fail_on: "FailOn | None",
     accept: tuple[str, ...],
 ) -> None:
     """Show what the project or one model guarantees, or what a change shifts. Works offline."""
+    of_sql = {"--show-sql": show_sql, "--technique": technique}
     if ref is not None:
         others = {"NAME": name, "--period": period, "--scope": scope, "--target": target}
-        _refuse("cannot be used with --diff", others)
+        _refuse("cannot be used with --diff", others | of_sql)
         _refuse("cannot be used with --json", {"--markdown": markdown and as_json})
         layout = "json" if as_json else "markdown" if markdown else "text"
         given = None if ref == _DEFAULT_BASELINE else ref
         _explain_diff(project_dir, given, select, layout, fail_on, accept)
         return
     _refuse("needs --diff", {"--markdown": markdown, "--fail-on": fail_on, "--accept": accept})
-    from smelt.cli.explain_plan import explain_plan
+    _refuse("needs the name of a model", {} if name else of_sql)
+    _refuse("needs --show-sql", {"--technique": technique and not show_sql})
+    from smelt.cli.explain_plan import Layout, explain_plan
+    from smelt.planning.profile import Technique
     from smelt.planning.window import parse_period
 
     window = None if period is None else parse_period(period)
-    explain_plan(
-        project_dir, name, select, scope=scope, target=target, period=window, as_json=as_json
-    )
+    previewed = Technique(_TECHNIQUES[technique]) if technique else None
+    layout_of_plan = Layout(as_json, window, show_sql, previewed)
+    explain_plan(project_dir, name, select, layout_of_plan, scope=scope, target=target)
 
 
 def _refuse(why: str, given: Mapping[str, object]) -> None:

@@ -4,12 +4,14 @@ import json
 import sys
 from collections.abc import Sequence, Set
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.diff.report import Json
 from smelt.planning.interfaces import Interface, interface_of
+from smelt.planning.profile import Technique
 from smelt.planning.window import Window
 from smelt.project import selectors
 from smelt.project.entries import Kind
@@ -22,19 +24,28 @@ from smelt.render.explain_entities import step_json, step_text, stored_json, sto
 from smelt.render.explain_json import model_json
 from smelt.render.explain_project import ProjectView
 from smelt.render.explain_text import model_text
+from smelt.statements.compiler import Compiler
+from smelt.statements.preview import cell_sql
+from smelt.statements.regions import check_axis
 from smelt.workspace.order import depths
 from smelt.workspace.workspace import Workspace
+
+
+class Layout(NamedTuple):
+    as_json: bool
+    period: Window | None
+    show_sql: bool
+    technique: Technique | None
 
 
 def explain_plan(
     project_dir: Path,
     name: str | None,
     select: Sequence[str],
+    layout: Layout,
     *,
     scope: str | None,
     target: str | None,
-    period: Window | None,
-    as_json: bool,
 ) -> None:
     project = Project(DirectoryTree(project_dir))
     if target and target not in project.config.targets:
@@ -46,14 +57,14 @@ def explain_plan(
     if name:
         name = selectors.resolve_name(project, name, scope)
         _report_problems(workspace, {name})
-        _show(_entity(workspace, name, period, as_json))
+        _show(_entity(workspace, name, layout))
         return
     selected = selectors.select(project, select, scope=scope)
     _report_problems(workspace, selected if select else None)
     depth = depths(_with_ancestors(project, selected), project.graph.references)
     ordered = sorted(selected, key=lambda name: (depth[name], name))
-    view = ProjectView(workspace, ordered, target or project.config.review_target[0], period)
-    _show(view.json() if as_json else view.text())
+    view = ProjectView(workspace, ordered, target or project.config.review_target[0], layout.period)
+    _show(view.json() if layout.as_json else view.text())
 
 
 def _report_problems(workspace: Workspace, wanted: Set[str] | None) -> None:
@@ -77,14 +88,15 @@ def _with_ancestors(project: Project, names: Set[str]) -> set[str]:
     return project.entries.keys() & {*names, *reach(names, project.graph.references)}
 
 
-def _entity(workspace: Workspace, name: str, period: Window | None, as_json: bool) -> Json:
-    project = workspace.project
+def _entity(workspace: Workspace, name: str, layout: Layout) -> Json:
+    project, as_json = workspace.project, layout.as_json
     kind = project.entries[name].kind
-    if period and kind is not Kind.MODEL:
-        raise click.UsageError(f"--period applies to models, and {name} is a {kind}")
+    if (layout.period or layout.show_sql) and kind is not Kind.MODEL:
+        option = "--period" if layout.period else "--show-sql"
+        raise click.UsageError(f"{option} applies to models, and {name} is a {kind}")
     match kind:
         case Kind.MODEL:
-            return _model(workspace, name, period, as_json)
+            return _model(workspace, name, layout)
         case Kind.STEP:
             return (step_json if as_json else step_text)(project, name)
         case Kind.SOURCE | Kind.SEED:
@@ -94,15 +106,23 @@ def _entity(workspace: Workspace, name: str, period: Window | None, as_json: boo
     raise SmeltError(Diagnostic("UnknownName", f"{name} is a {kind}", remedy=remedy))
 
 
-def _model(workspace: Workspace, name: str, period: Window | None, as_json: bool) -> Json:
-    derived = workspace[name]
+def _model(workspace: Workspace, name: str, layout: Layout) -> Json:
+    derived, (as_json, period, show_sql, technique) = workspace[name], layout
     profile, notice = derived.profile, plain(f"{name} is not fully analysed: {derived.gap}")
     if profile is None:
         return {"model": name, "unanalysed": derived.gap} if as_json else notice
     if derived.gap:
         click.echo(notice, err=True)
     edges = {read: _interface(workspace, read) for read in profile.inputs}
-    return (model_json if as_json else model_text)(profile, edges, period)
+    compiler = Compiler(workspace, profile.environment.target, profile.environment.schema)
+    shown = profile.cells if as_json or show_sql else ()
+    wrong_axis = period and check_axis(profile, period)
+    if wrong_axis and show_sql:
+        raise SmeltError(wrong_axis)
+    sql = {c: cell_sql(compiler, profile, c, None if wrong_axis else period) for c in shown}
+    if as_json:
+        return model_json(profile, edges, period, sql)
+    return model_text(profile, edges, period, sql, technique)
 
 
 def _interface(workspace: Workspace, name: str) -> Interface:

@@ -16,13 +16,14 @@ from smelt.planning.publishing import trusted_facts
 from smelt.planning.scans import clamps_of, scan_of
 from smelt.planning.window import Window, show_instant
 from smelt.project.names import relation_name, short_name
+from smelt.render.explain_sql import SqlByCell, sql_json
 
 PROBE_COST = "+1 query per consuming run"
 FRAMED_OFFSETS = "engines ignore a RANGE frame on LAG and LEAD, so smelt compiles the frame in"
 
 
 def model_json(
-    profile: Profile, edges: Mapping[str, Interface], period: Window | None = None
+    profile: Profile, edges: Mapping[str, Interface], period: Window | None, sql: SqlByCell
 ) -> dict[str, Json]:
     """`edges` has the interface of each of the profile's inputs."""
     settings, interface = profile.model.settings, interface_of(profile)
@@ -39,7 +40,7 @@ def model_json(
         ),
         "contract": contract_json(interface),
         **present(inbound_edges=[_edge(profile, name, edge) for name, edge in edges.items()]),
-        "cells": [_cell(profile, cell) for cell in profile.cells],
+        "cells": [_cell(profile, cell) | sql_json(sql[cell]) for cell in profile.cells],
         **present(
             execution_postures=_postures(profile) if keyed else None,
             state_columns=list(_state_columns(profile)),
@@ -122,7 +123,7 @@ def _edge(profile: Profile, name: str, interface: Interface) -> Json:
     }
 
 
-def _cell(profile: Profile, cell: Cell) -> Json:
+def _cell(profile: Profile, cell: Cell) -> dict[str, Json]:
     downgrade = cell.state_downgrade
     return {
         "group": cell.group,

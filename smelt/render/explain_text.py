@@ -9,18 +9,23 @@ from smelt.planning.folds import Posture, hidden_states, postures_of
 from smelt.planning.interfaces import Interface, Signature, interface_of
 from smelt.planning.locality import key_locality
 from smelt.planning.pins import write_patterns
-from smelt.planning.profile import Cell, Profile
+from smelt.planning.profile import Cell, Profile, Technique
 from smelt.planning.scans import clamps_of, scan_of
 from smelt.planning.window import Window
 from smelt.project.names import short_name
 from smelt.render.escaping import plain
 from smelt.render.explain_json import FRAMED_OFFSETS, PROBE_COST, probe_cell
+from smelt.render.explain_sql import SqlByCell, sql_lines
 
 
 def model_text(
-    profile: Profile, edges: Mapping[str, Interface], period: Window | None = None
+    profile: Profile,
+    edges: Mapping[str, Interface],
+    period: Window | None,
+    sql: SqlByCell,
+    technique: Technique | None = None,
 ) -> str:
-    """`edges` has the interface of each of the profile's inputs."""
+    """`edges` has the interfaces of the profile's inputs, and `sql` the cells to show it of."""
     settings, interface = profile.model.settings, interface_of(profile)
     if settings.refresh != "incremental":
         notice = f"{profile.name} is not incremental ({settings.materialization})"
@@ -30,7 +35,7 @@ def model_text(
     return paragraphs(
         [f"model {profile.name}  ({emits})"],
         [f"Maintenance plan: {profile.name}"],
-        _cells(profile),
+        _cells(profile, sql, technique),
         _reads(profile, period),
         [f"Note: {FRAMED_OFFSETS}"] if profile.framed_offsets else [],
         _postures(profile),
@@ -87,11 +92,13 @@ def _emits(signature: Signature) -> str:
     return _delta_type(signature) + addressed
 
 
-def _cells(profile: Profile) -> Iterator[str]:
+def _cells(profile: Profile, sql: SqlByCell, technique: Technique | None) -> Iterator[str]:
     yield f"Cells ({len(profile.cells)}):"
     for cell in profile.cells:
         yield f"  - group {cell.group} on trigger {cell.trigger}"
         yield from indented(6, _cell(profile, cell))
+        if cell in sql:
+            yield from indented(6, sql_lines(sql[cell], technique))
 
 
 def _cell(profile: Profile, cell: Cell) -> Iterator[str]:

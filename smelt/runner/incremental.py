@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from smelt.planning.cells import merge_key
 from smelt.planning.evolution import Evolution, signature_of
 from smelt.planning.profile import Technique
 from smelt.runner import guards
@@ -13,7 +12,6 @@ from smelt.runner.model_run import ModelRun
 from smelt.runner.preflight import find_stored
 from smelt.runner.request import Request
 from smelt.runner.work import Step, Work
-from smelt.statements.probes import repeated_keys
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges, union
 from smelt.statements.regions import WHOLE, Region
 
@@ -78,7 +76,8 @@ def _update(run: ModelRun, entry: Entry, evolution: Evolution) -> None:
     if run.probing:
         guards.check_append_only(profile, changes)
     work = _work(run, entry, changes, evolution, request)
-    if (work.merges or evolution.merged) and not _has_sound_key(run, work):
+    merged = entry.extent if evolution.merged else union(ranges for _, ranges in work.merges)
+    if merged and not _has_sound_key(run, work.region(merged)):
         if evolution.merged:
             _create(run, entry, evolution)
             return
@@ -134,13 +133,9 @@ def _backfill(run: ModelRun, work: Work, evolution: Evolution) -> Iterator[Step]
         yield Step(Technique.COLUMN_SCOPED_MERGE, adding + filling, region, EVERYTHING, merged)
 
 
-def _has_sound_key(run: ModelRun, work: Work) -> bool:
+def _has_sound_key(run: ModelRun, region: Region) -> bool:
     """A MERGE with two rows for one key would pick either, and say nothing."""
-    if run.profile.folds:
-        return True
-    key, table = merge_key(run.profile) or (), run.techniques.table
-    both = f"SELECT * FROM {table}", run.techniques.select(work.region(work.entry.extent))
-    return not any(run.session.rows(repeated_keys(rows, key)) for rows in both)
+    return not any(map(run.session.rows, run.techniques.ambiguous_merges(region)))
 
 
 def _check(run: ModelRun, work: Work, regions: list[Region], *, creating: bool) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Set
 from smelt.analysis.functions import family_of_type
 from smelt.diagnostics import Diagnostic, did_you_mean
 from smelt.engines import Stored
-from smelt.planning.profile import Profile
 from smelt.planning.window import Window
 from smelt.project.names import short_name
 from smelt.project.sources import Source
 from smelt.statements.compiler import Compiler
+from smelt.statements.regions import check_axis
 
 Catalog = Mapping[tuple[str, ...], Stored]
 
@@ -28,8 +28,8 @@ def preflight(
     profiles = filter(None, (workspace[name].profile for name in sorted(names)))
     checked = set(names)
     for profile in profiles:
-        if window and profile.cells:
-            yield from _check_axis(profile, window)
+        if window and (wrong_axis := check_axis(profile, window)):
+            yield wrong_axis
         for name in sorted(profile.inputs.keys() - checked):
             checked.add(name)
             stored, kind = find_stored(catalog, compiler.relation(name)), profile.inputs[name].kind
@@ -44,17 +44,6 @@ def preflight(
                 )
                 message = f"{profile.name} reads {name}, which is not built"
                 yield Diagnostic("InputNotBuilt", message, profile.read_at(name), remedy)
-
-
-def _check_axis(profile: Profile, window: Window) -> Iterator[Diagnostic]:
-    axes = {read.integer_axis for read in profile.inputs.values() if read.clock}
-    if axes and window.integers not in axes:
-        wanted = "dates" if window.integers else "integers"
-        message = (
-            f"the input of {profile.name} is partitioned by {wanted}, but the window is {window}"
-        )
-        remedy = f"give {wanted}, or leave the model out with --exclude"
-        yield Diagnostic("InvalidWindow", message, profile.model.locate("timeseries"), remedy)
 
 
 def _check_source(source: Source, table: str, stored: Stored | None) -> Iterator[Diagnostic]:

@@ -57,6 +57,7 @@ class Work:
             self._route(change)
         if self.dirty or self.merges:
             self._stop_folding()
+        self._spare_merges(self.dirty)
         if self and any(change.has_untimed_rows for change in self.changes):
             self.rewrite_instead(EVERYTHING)
 
@@ -77,7 +78,7 @@ class Work:
 
     def leave_alone(self, ranges: Ranges) -> None:
         self.dirty -= ranges
-        self.merges = [(cell, merged - ranges) for cell, merged in self.merges]
+        self._spare_merges(ranges)
 
     def first_extent(self) -> Ranges:
         """What a table that does not exist yet is created with."""
@@ -100,12 +101,9 @@ class Work:
             statements = techniques.per_group_recompute({change.read.name: added}, region)
             yield Step(Technique.PER_GROUP_RECOMPUTE, statements, region, self._footprint(change))
         for cell, ranges in self.merges:
-            if ranges := ranges - self.dirty:
-                region = self.region(ranges)
-                merge = techniques.column_scoped_merge(
-                    cell.columns, region, suppressed=cell.suppressed
-                )
-                yield Step(cell.technique, merge, region, ranges, cell.columns)
+            region = self.region(ranges)
+            merge = techniques.column_scoped_merge(cell.columns, region, suppressed=cell.suppressed)
+            yield Step(cell.technique, merge, region, ranges, cell.columns)
 
     def rewrite(self, ranges: Ranges) -> Step:
         region = self.region(ranges)
@@ -159,6 +157,9 @@ class Work:
     def _clocked_reach(self) -> list[Reach]:
         reach = self.profile.reach
         return [reach.get(c.read.name, Reach("", ())) for c in self.changes if c.read.clock]
+
+    def _spare_merges(self, ranges: Ranges) -> None:
+        self.merges = [(cell, rest) for cell, merged in self.merges if (rest := merged - ranges)]
 
     def _forced(self) -> Ranges:
         """A window says that its input arrived. A fold needs no telling, and must not be told."""

@@ -1,6 +1,5 @@
 """The statements that a run would execute, worked out with no warehouse."""
 
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from smelt.analysis.timeline import DAY
@@ -29,24 +28,31 @@ class Preview(NamedTuple):
     reason: str = ""
 
 
-def cell_statements(
-    compiler: Compiler, profile: Profile, cell: Cell, window: Window | None
-) -> list[str]:
-    """What a run with this window executes. With none, placeholders stand for its ends."""
-    if any(refusal.stops_run for refusal in profile.refusals):
-        return []
-    return _statements(compiler, profile, cell, cell.technique, window)
+class CellSql(NamedTuple):
+    statements: list[str]
+    """What a run executes, as one transaction."""
+    why_none: str
+    previews: list[Preview]
+    """Of every technique, always with placeholders for the window."""
 
 
-def technique_previews(compiler: Compiler, profile: Profile, cell: Cell) -> Iterator[Preview]:
-    for technique in Technique:
-        if technique is cell.technique:
-            yield Preview(technique, "admitted", cell_statements(compiler, profile, cell, None))
-        elif technique is Technique.DELETE_INSERT:
-            statements = _statements(compiler, profile, cell, technique, None)
-            yield Preview(technique, "interchangeable_alternative", statements)
-        else:
-            yield Preview(technique, "not_applicable", [], _why_not(profile, cell, technique))
+def cell_sql(compiler: Compiler, profile: Profile, cell: Cell, window: Window | None) -> CellSql:
+    """With no window, placeholders stand for its ends."""
+    stop = next((refusal.message for refusal in profile.refusals if refusal.stops_run), "")
+    statements = [] if stop else _statements(compiler, profile, cell, cell.technique, window)
+    previews = [_preview(compiler, profile, cell, technique, stop) for technique in Technique]
+    return CellSql(statements, stop, previews)
+
+
+def _preview(
+    compiler: Compiler, profile: Profile, cell: Cell, technique: Technique, stop: str
+) -> Preview:
+    if stop or technique not in (cell.technique, Technique.DELETE_INSERT):
+        return Preview(technique, "not_applicable", [], stop or _why_not(profile, cell, technique))
+    statements = _statements(compiler, profile, cell, technique, None)
+    if technique is cell.technique:
+        return Preview(technique, "admitted", statements)
+    return Preview(technique, "interchangeable_alternative", statements)
 
 
 def dry_run(

@@ -6,6 +6,7 @@ from smelt.analysis.facts import ColumnFacts, Facts
 from smelt.analysis.functions import family_of_type
 from smelt.analysis.query import quoted
 from smelt.analysis.timeline import DAY, Drifts, margins_around
+from smelt.diagnostics import Diagnostic
 from smelt.planning.bounds import in_words, microseconds
 from smelt.planning.inputs import Input
 from smelt.planning.profile import Profile
@@ -46,6 +47,16 @@ def partitions_of(compiler: Compiler, read: Input, ranges: Ranges) -> str:
     """That a row of a clocked input lies in these partitions."""
     assert read.clock
     return sql.within(_column(compiler.facts(read.name), read.clock.column), ranges)
+
+
+def check_axis(profile: Profile, window: Window) -> Diagnostic | None:
+    axes = {read.integer_axis for read in profile.inputs.values() if read.clock}
+    if not profile.cells or not axes or window.integers in axes:
+        return None
+    wanted = "dates" if window.integers else "integers"
+    message = f"the input of {profile.name} is partitioned by {wanted}, but the window is {window}"
+    remedy = f"give {wanted}, or leave the model out"
+    return Diagnostic("InvalidWindow", message, profile.model.locate("timeseries"), remedy)
 
 
 def arrived(read: Input, window: Window) -> Ranges:

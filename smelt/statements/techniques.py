@@ -90,11 +90,31 @@ class Techniques:
     def column_scoped_merge(
         self, columns: Iterable[str], region: Region, *, suppressed: bool
     ) -> list[str]:
-        key = (self._fold.key if self._fold else merge_key(self._profile)) or ()
+        key = self._merge_key
         restate = self._restate(self._fold, region) if self._fold else []
         fresh = self._presented(self._fold, region.rows) if self._fold else self.select(region)
         merge = _merge(self.table, f"({fresh})", key, _copied(columns), suppressed=suppressed)
         return [*restate, merge]
+
+    def ambiguous_merges(self, region: Region) -> list[str]:
+        """Queries that give a row if a key of `column_scoped_merge` matches twice."""
+        if self._fold:
+            return []
+        key = sql.names(self._merge_key)
+        sides = _where(f"SELECT * FROM {self.table}", region.rows), self.select(region)
+        return [
+            f"SELECT 1 FROM ({rows}) AS side GROUP BY ({key}) HAVING COUNT(*) > 1 LIMIT 1"
+            for rows in sides
+        ]
+
+    @property
+    def _merge_key(self) -> tuple[str, ...]:
+        """With the partition column, so that a merge stays within its region."""
+        if self._fold:
+            return self._fold.key
+        clock = self._profile.clock if self._profile.reach else None
+        key = merge_key(self._profile) or ()
+        return (*key, clock.column) if clock and clock.column not in key else key
 
     def in_place_update(self, values: Mapping[str, str]) -> list[str]:
         return [f"UPDATE {self.table} SET {_assignments(values)}"]
