@@ -49,7 +49,8 @@ def plan(
 def _maintained(profile: Profile) -> Profile:
     settings = profile.model.settings
     # Rows that each stand for one input row are not grouped, whatever key they inherit.
-    grouped = not profile.facts.additive
+    # Nor is a single row of totals.
+    grouped = not profile.facts.additive and profile.key != ()
     if settings.grain == "key" and not settings.unique_key and not (grouped and profile.key):
         return replace(profile, refusals=(no_identity(profile, grouped=grouped),))
     profile = replace(profile, reach=_reach(profile))

@@ -88,6 +88,10 @@ cases:
     sql: SELECT order_id, total FROM smelt.sources.shop.orders
     refusals: [KeyedRequiresGroupBy]
     cells: []
+  one-row-of-totals:
+    settings: *keyed
+    sql: SELECT SUM(total) AS x FROM smelt.sources.shop.orders
+    refusals: [KeyedRequiresGroupBy]
   group-column-not-selected:
     settings: *keyed
     sql: SELECT SUM(total) AS x FROM smelt.sources.shop.orders GROUP BY customer_id
