@@ -1,5 +1,7 @@
 """What `smelt explain` prints for the project and for each kind of thing in it."""
 
+import json
+
 import pytest
 
 DAILY = (
@@ -74,4 +76,11 @@ def test_layout(arguments, repo, snapshot):
     result = repo.smelt("explain", *arguments.split())
 
     assert (result.exit_code, result.stderr) == (0, "")
-    assert result.stdout == snapshot
+    assert (_without_sql(result.json()) if "--json" in arguments else result.stdout) == snapshot
+
+
+def _without_sql(report):
+    """Statements are tested by running them, not by their spelling."""
+    for cell in report.get("cells", ()):
+        del cell["statements"], cell["technique_previews"]
+    return json.dumps(report, indent=2) + "\n"
