@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 LOCK := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --quiet \
 	--custom-compile-command "make lock"
 
-.PHONY: install test lint demo bench lock picture
+.PHONY: install test soak lint demo bench lock picture
 .PHONY: check-api check-browser check-packaging check-workflows
 
 install: .venv/has-tools
@@ -26,6 +26,11 @@ install: .venv/has-tools
 
 test: install
 	$(BIN)/pytest --numprocesses auto
+
+# Random projects, judged by DuckDB; then wrong rules, planted to show that the judge notices.
+soak: install
+	$(BIN)/python -m tests.generated.soak
+	$(BIN)/python -m tests.generated.faults
 
 lint: install
 	$(BIN)/ruff check
