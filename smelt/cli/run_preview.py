@@ -32,7 +32,9 @@ def preview(deployment: Deployment, order: Order, *, plan: bool, statements: boo
 
 
 def _strategy(deployment: Deployment, name: str) -> str:
-    profile = deployment.compiler.profile(name)
+    profile = deployment.workspace[name].profile
+    if not profile:
+        return deployment.materialization(name)
     if refusals := [refusal.name for refusal in profile.refusals if refusal.stops_run]:
         return f"refused: {', '.join(refusals)}"
     cells = (cell for cell in profile.cells if cell.trigger.input)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from smelt.planning.window import Window
     from smelt.runner.deployment import Deployment
 
+_ADVICE = "If input has arrived since the last run, `smelt run` takes it in. Otherwise, to repair:"
+
 
 @click.command()
 @options.select
@@ -51,7 +53,7 @@ def verify(as_json: bool, **given: Any) -> None:
         found = [finding_json(r) | {"repair": repairs.get(r.node.name)} for r in results]
         click.echo(json.dumps(found, indent=2))
     ending = totals(results) or "No incremental model is selected."
-    advice = ["To repair:", *(f"  {command}" for command in repairs.values())] if repairs else []
+    advice = [_ADVICE, *(f"  {command}" for command in repairs.values())] if repairs else []
     conclude(console, results, "\n".join([ending, *advice]))
 
 

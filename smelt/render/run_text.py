@@ -43,8 +43,8 @@ def describe(result: Result) -> str:
             return "seed" if rows is None else f"seed, {counted(rows, 'row')}"
         case Tested(violations=violations) if violations:
             return counted(violations, "violation")
-        case Compared(left_out) if left_out:
-            return f"not compared, since not deterministic: {', '.join(left_out)}"
+        case Compared(left_out):
+            return f"not compared: {', '.join(left_out)}" if left_out else ""
     return result.note or ", ".join(dict.fromkeys(error.code for error in result.errors))
 
 

@@ -1,13 +1,14 @@
 """Running column tests and `smelt.check`s. Each is a query of which every row is a violation."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from smelt.analysis.query import quoted
-from smelt.diagnostics import Diagnostic
+from smelt.diagnostics import Diagnostic, SmeltError, did_you_mean
 from smelt.engines import Session
 from smelt.project.graph import reach
 from smelt.runner.assertions import Assertion
+from smelt.runner.builder import Request
 from smelt.runner.deployment import Deployment
 from smelt.runner.preflight import Catalog
 from smelt.runner.proofs import Prover
@@ -25,14 +26,14 @@ def check_stored(
     checker = Checker(deployment, assertions)
     results: dict[Node, Result] = {}
     with deployment.connect(read_only=True, trace=traced_for(watcher)) as engine:
-        catalog = engine.catalog()
+        catalog, builder = engine.catalog(), deployment.builder(engine, Request())
 
         def check(assertion: Assertion) -> Result:
             if missing := checker.unbuilt(assertion, catalog):
                 return not_built(assertion, missing)
-            return checker.check(assertion, engine.session(), catalog)
+            return checker.check(assertion, engine.session(), builder.is_current)
 
-        tasks = [Task(assertion.node, partial(check, assertion)) for assertion in assertions]
+        tasks = [Task(one.node, one.location, partial(check, one)) for one in assertions]
         schedule(tasks, results, watcher, jobs, engine.interrupt)
     return [results[assertion.node] for assertion in assertions]
 
@@ -61,10 +62,11 @@ class Checker:
         needed |= {name for name in assertion.reads if kept_as(name) != "ephemeral"}
         return sorted(name for name in needed if not deployment.stored(name, catalog))
 
-    def check(self, assertion: Assertion, session: Session, catalog: Catalog | None) -> Result:
-        """With no catalog, its model has just been built."""
+    def check(
+        self, assertion: Assertion, session: Session, is_current: Callable[[str], bool]
+    ) -> Result:
         node = assertion.node
-        if assertion in self._proven and self._is_current(min(assertion.subjects), catalog):
+        if assertion in self._proven and self._proof_applies(min(assertion.subjects), is_current):
             return Result(node, Outcome.SUCCESS, Tested(Verdict.PROVEN))
         query = self._queries[assertion]
         [(count,)] = session.rows(f"SELECT count(*) FROM (\n{query}\n)")
@@ -77,11 +79,9 @@ class Checker:
         problem = Diagnostic("CheckFailed", message, assertion.location)
         return failed(node, problem, detail=Tested(Verdict.FAIL, count, sample))
 
-    def _is_current(self, model: str, catalog: Catalog | None) -> bool:
+    def _proof_applies(self, model: str, is_current: Callable[[str], bool]) -> bool:
         """A proof is about the SQL, so it says nothing of a table that other SQL built."""
-        deployment = self._deployment
-        is_table = deployment.materialization(model) == "table"
-        return catalog is None or not is_table or deployment.is_current(model, catalog)
+        return self._deployment.materialization(model) != "table" or is_current(model)
 
     def _violations(self, assertion: Assertion) -> str:
         test, column = assertion.test, quoted(assertion.column)
@@ -96,7 +96,7 @@ class Checker:
             return f"SELECT {column}, count(*) AS copies FROM {rows} {groups}"
         if test.relationships:
             [parent] = assertion.reads - {model} or {model}
-            field = f"parent.{quoted(test.relationships.field)}"
+            field = f"parent.{quoted(self._field(parent, test.relationships.field, assertion))}"
             match = (
                 f"SELECT 1 FROM {self._rows_of(parent)} AS parent WHERE {field} = tested.{column}"
             )
@@ -106,11 +106,22 @@ class Checker:
         values = ", ".join(map(sql.text, test.accepted_values or ()))
         return f"SELECT {column} FROM {rows} WHERE {column} NOT IN ({values})"
 
+    def _field(self, parent: str, written: str, assertion: Assertion) -> str:
+        published = self._deployment.workspace[parent].published
+        if not published or published.facts.column(written):
+            return written
+        message = f'the relationships test names "{written}", which {parent} does not have'
+        remedy = did_you_mean(written, (column.name for column in published.facts.columns))
+        raise SmeltError(
+            Diagnostic("ColumnTestOnUnknownColumn", message, assertion.location, remedy)
+        )
+
     def _rows_of(self, name: str) -> str:
         compiler = self._deployment.compiler
         if compiler.is_inline_seed(name):
             return f"({compiler.rows(name)})"
-        return compiler.table(name) if compiler.facts(name).stored else f"({compiler.select(name)})"
+        is_table = self._deployment.materialization(name) == "table"
+        return compiler.table(name) if is_table else f"({compiler.select(name)})"
 
 
 def not_built(assertion: Assertion, missing: list[str]) -> Result:

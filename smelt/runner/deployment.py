@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 from smelt import engines
-from smelt.analysis.definition import recipe
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.engines import Engine, Stored
 from smelt.project.entries import Kind
@@ -15,7 +14,6 @@ from smelt.project.graph import reach
 from smelt.project.loader import Project
 from smelt.project.tree import DirectoryTree
 from smelt.runner.builder import Builder, Request, run_workspace
-from smelt.runner.ledger import Mark
 from smelt.runner.preflight import Catalog, find_stored
 from smelt.statements.compiler import Compiler
 from smelt.workspace.order import depths
@@ -87,11 +85,3 @@ class Deployment:
 
     def stored(self, name: str, catalog: Catalog) -> Stored | None:
         return find_stored(catalog, self.compiler.relation(name))
-
-    def is_current(self, model: str, catalog: Catalog) -> bool:
-        """Whether its table was built from the SQL that it has now."""
-        profile, mark = self.compiler.profile(model), Mark.of(self.stored(model, catalog))
-        shape = [(column.name, column.type) for column in profile.facts.columns]
-        upkeep = profile.model.settings.grain, profile.clock, profile.folds
-        text = recipe([self.compiler.select(model), shape, upkeep]).digest
-        return mark is not None and mark.text == text

@@ -58,7 +58,7 @@ class Difference(NamedTuple):
 
 class Compared(NamedTuple):
     left_out: tuple[str, ...]
-    """The columns whose values may differ between two evaluations."""
+    """The columns and partitions that may rightly differ."""
     places: int = 0
     sample: tuple[Difference, ...] = ()
     span: Window | None = None

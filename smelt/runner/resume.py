@@ -51,11 +51,15 @@ def fingerprints(deployment: Deployment, names: Iterable[str]) -> dict[str, str]
 
 
 def carried_over(deployment: Deployment, earlier: Manifest, run: Run) -> Mapping[Node, Result]:
-    """The steps and models that succeeded, are unedited, and have nothing to redo above them."""
+    """What succeeded, is unedited and still there, and has nothing to redo above it."""
+    with deployment.connect(read_only=True) as engine:
+        catalog = engine.catalog()
     done = {
         name
         for _, name, entry in entries(earlier)
-        if _is_done(entry) and entry.get("fingerprint", "") == run.fingerprints.get(name)
+        if _is_done(entry)
+        and entry.get("fingerprint", "") == run.fingerprints.get(name)
+        and all(deployment.stored(made, catalog) for made in _made_by(deployment, name))
     }
     planned = {node.name: node for node in run.results if node.kind is not Kind.CHECK}
     redone: set[str] = set()
@@ -70,6 +74,12 @@ def carried_over(deployment: Deployment, earlier: Manifest, run: Run) -> Mapping
         for name, node in planned.items()
         if name not in redone
     }
+
+
+def _made_by(deployment: Deployment, name: str) -> tuple[str, ...]:
+    if deployment.of_kind([name], Kind.STEP):
+        return deployment.project.step(name).produces
+    return () if deployment.materialization(name) == "ephemeral" else (name,)
 
 
 def _is_done(entry: Entry) -> bool:

@@ -1,12 +1,12 @@
 """One run: refuse what cannot work, then steps, seeds, and models with their checks."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from smelt.diagnostics import Diagnostic, SmeltError
+from smelt.diagnostics import Diagnostic, Location, SmeltError
 from smelt.engines import Engine
 from smelt.planning.window import Window
 from smelt.project.entries import Kind
@@ -76,12 +76,13 @@ class _Execution:
             {node: Result(node, Outcome.SKIPPED, note="not reached") for node in self._agenda},
             resume.fingerprints(deployment, (n.name for n in self._agenda if n.kind != Kind.CHECK)),
         )
-        earlier = order.resumes
-        self._resumed = resume.carried_over(deployment, earlier, self._run) if earlier else {}
+        self._resumed: Mapping[Node, Result] = {}
         self._begun = False
 
     def carry_out(self, started: float) -> Run:
         try:
+            if earlier := self._order.resumes:
+                self._resumed = resume.carried_over(self._deployment, earlier, self._run)
             if self._order.selection.steps:
                 self._invoke_steps()
             with self._deployment.connect(trace=traced_for(self._observer)) as engine:
@@ -181,7 +182,10 @@ class _Execution:
             return not_built(assertion, missing)
         if missing:
             return Result(assertion.node, Outcome.SKIPPED, note=f"{missing[0]} is not built")
-        return self._checker.check(assertion, engine.session(), catalog=None)
+        return self._checker.check(assertion, engine.session(), is_current=lambda _just_built: True)
+
+    def _locate(self, node: Node) -> Location:
+        return (self._assertions.get(node) or self._deployment.project.entries[node.name]).location
 
     def _schedule(
         self, work: Callable[[Node], Result], kinds: list[Kind], interrupt: Callable[[], None]
@@ -190,7 +194,7 @@ class _Execution:
             return self._resumed.get(node) or work(node)
 
         tasks = [
-            Task(node, partial(perform, node), needs)
+            Task(node, self._locate(node), partial(perform, node), needs)
             for node, needs in self._agenda.items()
             if node.kind in kinds
         ]

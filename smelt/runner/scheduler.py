@@ -9,7 +9,7 @@ from dataclasses import replace
 from graphlib import TopologicalSorter
 from typing import NamedTuple, Protocol
 
-from smelt.diagnostics import Diagnostic, SmeltError
+from smelt.diagnostics import Diagnostic, Location, SmeltError
 from smelt.runner.results import Node, Outcome, Result, failed
 
 _SECONDS_BETWEEN_INTERRUPTS = 0.05
@@ -19,6 +19,7 @@ _current: ContextVar[Node | None] = ContextVar("task", default=None)
 
 class Task(NamedTuple):
     node: Node
+    location: Location
     work: Callable[[], Result]
     needs: Collection[Node] = ()
 
@@ -110,9 +111,16 @@ def _attempt(task: Task) -> Result:
     try:
         result = task.work()
     except SmeltError as error:
-        result = failed(task.node, *error.diagnostics)
+        result = failed(task.node, *(_placed(problem, task) for problem in error.diagnostics))
     except Exception as error:  # A fault in smelt must not cost the other models their run.
-        message = f"{type(error).__name__}: {error}"
         remedy = "this is a fault in smelt, so please report it"
-        result = failed(task.node, Diagnostic("InternalError", message, remedy=remedy))
+        problem = Diagnostic("InternalError", f"{type(error).__name__}: {error}", remedy=remedy)
+        result = failed(task.node, _placed(problem, task))
     return replace(result, seconds=time.perf_counter() - started)
+
+
+def _placed(problem: Diagnostic, task: Task) -> Diagnostic:
+    """An engine's error does not say whose statement it refused."""
+    if problem.location:
+        return problem
+    return replace(problem, location=task.location, message=f"{task.node.name}: {problem.message}")

@@ -6,15 +6,13 @@ from smelt.analysis.facts import ColumnFacts
 from smelt.analysis.query import quoted
 from smelt.statements import sql
 
-EXTRA, MISSING = '"smelt extra"', '"smelt missing"'
-
 # A sum of floats depends on the order of its terms, which differs between a fold and a rebuild.
 _TOLERANCES = {"DOUBLE": 1e-9, "FLOAT": 1e-5}
-_NTH = '"smelt nth"'
+_NTH, _EXTRA, _MISSING = '"smelt nth"', '"smelt extra"', '"smelt missing"'
 
 
 def differing_rows(stored: str, expected: str, columns: Sequence[ColumnFacts], where: str) -> str:
-    """Each has `columns`, and a 1 under either EXTRA or MISSING. Duplicates count."""
+    """Each has `columns`, and says which side has it. Duplicates count."""
     names = sql.names(column.name for column in columns)
     exact = [column.name for column in columns if column.type not in _TOLERANCES]
     floats = [column for column in columns if column.type in _TOLERANCES]
@@ -28,9 +26,29 @@ def differing_rows(stored: str, expected: str, columns: Sequence[ColumnFacts], w
 expected AS MATERIALIZED (SELECT {names} FROM (\n{expected}\n){sql.where(where)}),
 extra AS (SELECT {numbered} FROM (FROM stored EXCEPT ALL FROM expected)),
 missing AS (SELECT {numbered} FROM (FROM expected EXCEPT ALL FROM stored))
-SELECT {names}, 1 AS {EXTRA}, 0 AS {MISSING} FROM extra AS a ANTI JOIN missing AS b ON {twins}
+SELECT {names}, 1 AS {_EXTRA}, 0 AS {_MISSING} FROM extra AS a ANTI JOIN missing AS b ON {twins}
 UNION ALL
 SELECT {names}, 0, 1 FROM missing AS a ANTI JOIN extra AS b ON {twins}"""
+
+
+def tally(rows: str, place: Sequence[str], limit: int, *, timed: bool) -> str:
+    """For the first places: their values, and how many of `differing_rows` are extra and missing.
+
+    Each line ends with the number of all places and, if they are times, the first and the last.
+    """
+    values = ", ".join(f"{quoted(name)}::VARCHAR" for name in place)
+    by, ends = sql.names(place, "found"), "NULL, NULL"
+    if timed:
+        finite = f"bool_and({by} IS NOT NULL AND isfinite({by})) OVER ()"
+        ends = ", ".join(f"if({finite}, {f}({by}) OVER (), NULL)::VARCHAR" for f in ("min", "max"))
+    return (
+        f"SELECT {values}, sum({_EXTRA}), sum({_MISSING}), count(*) OVER (), {ends} "
+        f"FROM (\n{rows}\n) AS found GROUP BY {by} ORDER BY {by} LIMIT {limit}"
+    )
+
+
+def with_keys_of(stored: str, expected: str, key: Sequence[str]) -> str:
+    return f"(FROM {stored} AS a SEMI JOIN (\n{expected}\n) AS b ON {sql.same(key, 'a', 'b')})"
 
 
 def _close(column: ColumnFacts) -> str:
