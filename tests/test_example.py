@@ -1,5 +1,6 @@
 """The example project loads its data, and the demo's edit does what the demo says."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -23,7 +24,8 @@ def load(repo, database, *windows):
     path = repo.root.with_name(database)
     for window in windows:
         script = repo.project / "scripts/load_exports.py"
-        subprocess.run([sys.executable, script, path, *window], check=True)
+        environment = os.environ | {"SMELT_DATABASE": str(path)}
+        subprocess.run([sys.executable, script, *window], env=environment, check=True)
     return duckdb.connect(path)
 
 
@@ -65,7 +67,7 @@ def test_adding_every_model_raises_no_alarm(bookshop):
     assert not result.json().get("unanalysed")
 
 
-def test_the_demo_names_the_join_and_the_totals_it_inflates():
+def test_the_demo_names_the_join_and_the_totals_it_inflates_then_runs():
     demo = subprocess.run([sys.executable, EXAMPLES / "demo.py"], capture_output=True, text=True)
 
     assert demo.returncode == 0, demo.stderr
@@ -74,3 +76,5 @@ def test_the_demo_names_the_join_and_the_totals_it_inflates():
     assert "parcel_no" in review
     for model in ("core.daily_revenue", "core.customer_value"):
         assert f"{model}  (downstream of core.sales)\n    [risk]" in review
+    assert "DeleteInsert, 2026-03-16..2026-03-17" in review
+    assert review.endswith("5 ok\n")

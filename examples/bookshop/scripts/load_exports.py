@@ -1,5 +1,9 @@
-"""Load the rows exported on the days START <= day < END: load_exports.py DATABASE START END"""
+"""Load the rows exported on the days START <= day < END: load_exports.py START END
 
+smelt names the DuckDB file of the run's target in SMELT_DATABASE.
+"""
+
+import os
 import sys
 from pathlib import Path
 
@@ -45,6 +49,6 @@ def export(table: str) -> str:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
+    if len(sys.argv) != 3 or "SMELT_DATABASE" not in os.environ:
         sys.exit(__doc__)
-    load(*sys.argv[1:])
+    load(os.environ["SMELT_DATABASE"], *sys.argv[1:])

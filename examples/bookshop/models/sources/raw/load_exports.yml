@@ -7,5 +7,5 @@ external_step:
     - smelt.sources.raw.orders
     - smelt.sources.raw.refunds
     - smelt.sources.raw.shipments
-  command: [python, scripts/load_exports.py, bookshop.duckdb, "{run_date}", "{run_end}"]
+  command: [python, scripts/load_exports.py, "{run_date}", "{run_end}"]
   cadence: '1 day'
