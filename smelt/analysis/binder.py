@@ -162,6 +162,11 @@ def _verdict(
         remedy = "read a model as smelt.<name>, and declare an outside table as a source"
     elif match := _UNKNOWN_FUNCTION.search(text):
         return Binding(None, f"DuckDB has no function {match[1]}")
+    elif "Sequence with name" in text:
+        return Binding(None, "it uses a sequence, which only the warehouse has")
+    elif "Max expression depth" in text:
+        code, message = "InputTooDeep", "the query is deeper than DuckDB's limit of 1,000 levels"
+        remedy = "split the longest chain of operators or CTEs over several models"
     elif isinstance(error, duckdb.ParserException):
         code, message, remedy = "SqlSyntaxError", _headline(text), "correct the SQL at this line"
     elif stubs or _has_unknown_types(inputs):

@@ -42,6 +42,10 @@ SYNONYMS = {
     "variancepop": "var_pop",
     "datetrunc": "timestamptrunc",
     "currentdate": "current_date",
+    "currentcatalog": "current_catalog",
+    "currentdatabase": "current_database",
+    "currentschema": "current_schema",
+    "currentschemas": "current_schemas",
     "currenttime": "current_time",
     "currenttimestamp": "current_timestamp",
     "rand": "random",
@@ -90,7 +94,8 @@ VARIES_BY_RUN = _names("""
     now today current_date current_time current_timestamp localtime localtimestamp ago
     current_localtime current_localtimestamp get_current_time get_current_timestamp
     transaction_timestamp txid_current current_transaction_id current_query current_query_id
-    current_connection_id current_setting getvariable getenv age_today
+    current_connection_id current_setting getvariable getenv age_today stats vector_type
+    current_database current_catalog current_schema current_schemas
 """)
 
 COMPARISONS = _names("eq neq lt lte gt gte")

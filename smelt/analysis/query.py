@@ -10,13 +10,10 @@ from sqlglot.dialects.duckdb import DuckDB
 from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from smelt.diagnostics import Diagnostic, Location, SmeltError
-
-MOST_NESTING = 200
+from smelt.analysis.bulk import refuse_bulk
+from smelt.diagnostics import Location
 
 DIALECT = DuckDB()
-_OPENERS = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
-_CLOSERS = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
 _BEFORE_A_TABLE = {"FROM", "JOIN", ",", "(", ":", "PIVOT", "UNPIVOT", "TABLE"}
 # The words that can follow a table. Any other is its alias.
 _AFTER_A_TABLE = {
@@ -51,7 +48,7 @@ class Query:
         self.text = text
         self.start = start
         self.tokens = _tokenize(text)
-        self._refuse_deep_nesting()
+        refuse_bulk(self.tokens, self.at_line)
         if "|>" in text and any(token.token_type == TokenType.PIPE_GT for token in self.tokens):
             self._rewrite_pipes()
         last = next((t for t in reversed(self.tokens) if t.token_type != TokenType.SEMICOLON), None)
@@ -63,7 +60,7 @@ class Query:
         """None where sqlglot cannot parse the text, which DuckDB may yet accept."""
         try:
             return next(iter(DIALECT.parser().parse(self.tokens, self.text)), None)
-        except SqlglotError:
+        except (SqlglotError, RecursionError):
             return None
 
     @cached_property
@@ -126,23 +123,6 @@ class Query:
         """As written, so that a quoted name is never taken for a keyword."""
         token = self.tokens[index]
         return self.text[token.start : token.end + 1].upper().split()[0]
-
-    def _refuse_deep_nesting(self) -> None:
-        if sum(map(self.text.lower().count, ("(", "[", "{", "case"))) <= MOST_NESTING:
-            return
-        depth = 0
-        for token in self.tokens:
-            if token.token_type in _CLOSERS:
-                depth = max(0, depth - 1)
-            elif token.token_type in _OPENERS and (depth := depth + 1) > MOST_NESTING:
-                raise SmeltError(
-                    Diagnostic(
-                        "InputTooDeep",
-                        f"the query nests more than {MOST_NESTING} levels deep",
-                        self.at_line(token.line),
-                        "move the inner parts into CTEs or models",
-                    )
-                )
 
     def _rewrite_pipes(self) -> None:
         """DuckDB has no pipe syntax, so such a query stands as the SELECT that it means."""

@@ -1,5 +1,6 @@
 """How the time columns of one row bound each other, and what a range of one says of the rest."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -43,16 +44,19 @@ def spread(ranges: Ranges, links: Sequence[Link]) -> Ranges:
     """Add every range that follows from these."""
     if not links:
         return ranges
-    known = dict(ranges)
+    onward: dict[Column, list[Link]] = {}
+    for link in links:
+        onward.setdefault(link.source, []).append(link)
+    known, tightenings = dict(ranges), Counter[Column]()
     pending = list(known)
     for source in pending:
-        for link in links:
-            if link.source is source:
-                before = known.get(link.target, OPEN)
-                after = before.narrowed(known[source].then(link.span))
-                if after != before and pending.count(link.target) < _MOST_TIGHTENINGS:
-                    known[link.target] = after
-                    pending.append(link.target)
+        for _, target, span in onward.get(source, ()):
+            before = known.get(target, OPEN)
+            after = before.narrowed(known[source].then(span))
+            if after != before and tightenings[target] < _MOST_TIGHTENINGS:
+                known[target] = after
+                tightenings[target] += 1
+                pending.append(target)
     return known
 
 

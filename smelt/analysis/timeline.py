@@ -9,7 +9,7 @@ those days, shift by four hours. Walking a chain backwards answers the opposite 
 `d` can a given `ts` affect?
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
@@ -202,6 +202,8 @@ class Span(NamedTuple):
 
     def narrowed(self, other: "Span") -> "Span":
         """Both spans hold, so either end may come from either: take the tighter."""
+        if self is OPEN or self == other:
+            return other
         return Span(
             other.lower if _slack(other.lower, False) < _slack(self.lower, False) else self.lower,
             other.upper if _slack(other.upper, True) < _slack(self.upper, True) else self.upper,
@@ -231,8 +233,10 @@ def _slack(end: End, upper: bool) -> float:
     return max((sign * (to - instant) for to in reached), default=float("inf"))
 
 
-def _furthest(chains: Iterable[Chain], *, upper: bool) -> End:
+def _furthest(chains: Sequence[Chain], *, upper: bool) -> End:
     """Drop each chain that another always outreaches. Too many to follow leave the end open."""
+    if len(chains) < 2:
+        return tuple(chains)
     kept: list[Chain] = []
     for chain in chains:
         if not any(_outreaches(other, chain, upper) for other in kept):
@@ -276,3 +280,15 @@ def margins_around(span: Span, partitions: Unit) -> tuple[int, int]:
         before, after = max(before, start - first), max(after, last + 1 - end)
         start = end
     return before, after
+
+
+def ends_before(span: Span, partitions: Unit) -> bool:
+    """Whether all that a span reaches from any one partition lies before that partition."""
+    start = partitions.floor(19_723 * DAY)
+    for _ in range(400):  # Enough to meet every way that partitions lie across periods.
+        end = partitions.following(start)
+        _, last = span.over(start, end - 1, {})
+        if last is None or last >= start or span.drifts:
+            return False
+        start = end
+    return True

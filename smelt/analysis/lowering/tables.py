@@ -21,6 +21,8 @@ from smelt.analysis.relations import (
 from smelt.analysis.scalars import Call, Column, Constant, Scalar, conjuncts
 from smelt.diagnostics import Location
 
+_MOST_JOINS = 64
+
 
 class Tables(NamedTuple):
     relation: Relation
@@ -107,6 +109,8 @@ class _From:
         self._ctes = ctes
 
     def joined(self, first: exp.Expr, joins: list[exp.Join], parent: Scope | None) -> Tables:
+        if len(joins) > _MOST_JOINS:
+            raise Unsupported(f"more than {_MOST_JOINS} joins in one FROM")
         # A comma binds looser than JOIN, which matters once a later join is an outer one.
         cut = next((i for i, join in enumerate(joins) if _is_comma(join)), len(joins))
         if not any(j.side in ("RIGHT", "FULL") or j.args.get("using") for j in joins[cut:]):
