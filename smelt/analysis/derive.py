@@ -1,13 +1,16 @@
 """Analyse one model: bind it, lower it, fold each property over its tree, and export the facts."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from smelt.analysis.additivity import derive_additivity
 from smelt.analysis.binder import Binding
+from smelt.analysis.bulk import room_to_recurse
 from smelt.analysis.definition import derive_definition, opaque_definition
 from smelt.analysis.determinism import Determinism
+from smelt.analysis.entities import Entities, find_entities
 from smelt.analysis.exports import ExportedDependencies
 from smelt.analysis.facts import (
     ColumnFacts,
@@ -24,12 +27,16 @@ from smelt.analysis.opaque import opaque_facts
 from smelt.analysis.padding import find_padded
 from smelt.analysis.query import Query
 from smelt.analysis.reach import derive_reach
+from smelt.analysis.recurrence import exported_recurrences
 from smelt.analysis.relations import Lowered, Output, Scan, UnionAll, Window, walk
 from smelt.analysis.repeats import Repeats
 from smelt.analysis.scalars import Column
 from smelt.analysis.time_links import derive_links, links_among
 from smelt.analysis.time_terms import is_time
 from smelt.diagnostics import Location
+
+# Every two times that come from the same columns are linked, which is quadratic.
+_MOST_SIBLING_TIMES = 24
 
 
 class Analysis(NamedTuple):
@@ -42,8 +49,10 @@ class Analysis(NamedTuple):
     set_operation: Location | None = None
     framed_offsets: bool = False
     """It has a LAG or LEAD whose RANGE frame smelt must compile in."""
+    entities: Entities | None = None
 
 
+@room_to_recurse()
 def analyse(
     model: str,
     query: Query,
@@ -115,14 +124,7 @@ def _derive(
             location=output.location,
         )
 
-    counters = _integer_clocks(scans)
-    times = [
-        output
-        for output in outputs
-        if is_time(output.column)
-        or output.name.lower() == (partition_column or "").lower()
-        or not counters.isdisjoint(lineage.values(output.column))
-    ]
+    times = list(_time_outputs(outputs, scans, lineage, partition_column))
     names = {output.column: output.name for output in reversed(outputs)}
     exported = ExportedDependencies(rows, outputs)
     facts = Facts(
@@ -137,6 +139,7 @@ def _derive(
             TimeLink(names[source], names[target], span)
             for source, target, span in links_among([t.column for t in times], links[root])
         ),
+        recurrences=exported_recurrences(root, names),
         inputs=frozenset().union(*(scan.facts.inputs for scan in scans)),
         deciding=lineage.stored_inputs(lineage.rows),
         additive=derive_additivity(root).additive,
@@ -152,7 +155,24 @@ def _derive(
         tuple(find_lookups(root, lineage)),
         next((node.location for node in nodes if isinstance(node, UnionAll)), None),
         any(window.is_framed_offset for window in windows),
+        find_entities(query),
     )
+
+
+def _time_outputs(
+    outputs: Iterable[Output], scans: list[Scan], lineage: Lineage, partition_column: str | None
+) -> Iterator[Output]:
+    """The columns whose reach and links are worth deriving."""
+    counters = _integer_clocks(scans)
+    siblings = Counter[frozenset[Column]]()
+    for output in outputs:
+        read = lineage.values(output.column)
+        if output.name.lower() == (partition_column or "").lower():
+            yield output
+        elif is_time(output.column) or not counters.isdisjoint(read):
+            siblings[read] += 1
+            if siblings[read] <= _MOST_SIBLING_TIMES:
+                yield output
 
 
 def _integer_clocks(scans: list[Scan]) -> set[Column]:

@@ -126,6 +126,14 @@ class TimeLink(NamedTuple):
     span: Span
 
 
+class Recurrence(NamedTuple):
+    """Rows that agree on `key` have times in `column` that lie within this span of each other."""
+
+    key: tuple[str, ...]
+    column: str
+    span: Span
+
+
 @dataclass(frozen=True, slots=True)
 class Obstacle:
     """Why a range of output rows does not bound the input rows behind it."""
@@ -173,6 +181,7 @@ class Facts:
     row_volatility: Volatility = CLEAN
     clock: Clock | None = None
     time_links: tuple[TimeLink, ...] = ()
+    recurrences: tuple[Recurrence, ...] = ()
     stored: bool = False
     inputs: frozenset[str] = frozenset()
     """The stored relations that a query over this one reads, through any views."""

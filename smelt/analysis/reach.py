@@ -10,6 +10,7 @@ from functools import reduce
 
 from smelt.analysis import functions
 from smelt.analysis.facts import Obstacle, Reach
+from smelt.analysis.recurrence import of_some_member, peers
 from smelt.analysis.relations import (
     Aggregate,
     FrameEdge,
@@ -70,6 +71,9 @@ class _Descent:
                 yield from self._join(node, ranges)
             case Aggregate():
                 grouped = {column: ranges[column] for column in node.groups if column in ranges}
+                if node.plain:
+                    member = self._spread(node.input, {**grouped, **of_some_member(node, ranges)})
+                    grouped = {**peers(node.input, frozenset(node.groups), member), **grouped}
                 why = "each group draws on rows from any time"
                 yield node.input, {**outer, **grouped}, Obstacle("unbounded", why, node.location)
             case Window():
@@ -113,7 +117,12 @@ class _Descent:
         self, node: Window, ranges: Ranges, outer: Ranges
     ) -> tuple[Relation, Ranges, Obstacle | None]:
         """Each function needs the rows of its own frames. The input must provide them all."""
-        needs = [self._spread(node.input, {**outer, **_frames(w, ranges)}) for w in node.calls]
+        needs = []
+        for window in node.calls:
+            framed = _frames(window, ranges)
+            for time, span in peers(node.input, frozenset(window.partition), ranges).items():
+                framed[time] = span.narrowed(framed.get(time, OPEN))
+            needs.append(self._spread(node.input, {**outer, **framed}))
         spans = {c: reduce(Span.union, (need.get(c, OPEN) for need in needs)) for c in needs[0]}
         obstacles = [
             _unbounded_window(window)
@@ -177,7 +186,7 @@ def _either(uses: list[Reach]) -> Reach:
     return Reach(uses[0].input, () if everything else tuple(sorted(spans.items())), obstacle)
 
 
-def _frames(window: WindowCall, ranges: Ranges) -> Ranges:
+def _frames(window: WindowCall, ranges: Ranges) -> dict[Column, Span]:
     """The rows that the frames of the rows in these ranges can hold, and those rows themselves."""
     needed = {column: ranges[column] for column in window.partition if column in ranges}
     if not window.order or (key := window.order[0]).column not in ranges or key.column in needed:

@@ -47,6 +47,7 @@ def as_stored(name: str, facts: Facts, clock: Clock | None) -> Facts:
         row_volatility=_settled(facts.row_volatility),
         clock=clock,
         time_links=exact + _clock_links(name, facts, clock, exact),
+        recurrences=(),
         stored=True,
         inputs=itself,
         deciding=itself,

@@ -86,6 +86,8 @@ def _mutations(profile: Profile, read: Input) -> Iterator[Cell]:
     skeleton = skeleton_of(profile, key)
     if read.name in profile.facts.deciding:
         why = f"a change to {name} can add or remove rows"
+    elif profile.reads_itself:
+        why = "each partition feeds the ones after it"
     elif key is None:
         why = "the model has no key to merge on"
     elif any(skeleton.intersection(group) for group in groups.values()):
@@ -108,6 +110,8 @@ def _payload(profile: Profile) -> tuple[str, ...]:
 def _not_local(profile: Profile, read: Input) -> str:
     if not read.clock:
         return NO_CLOCK
+    if read.name == profile.name:
+        return "each partition feeds the ones after it"
     if read.changes_anywhere:
         return "any of its partitions can be rewritten"
     reach = profile.reach.get(read.name)

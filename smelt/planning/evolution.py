@@ -73,7 +73,7 @@ def evolve(stored: Signature, profile: Profile, query: Query) -> Evolution:
         return _forward_only(
             profile, added, [c for c in redefined if c in now and was[c][0] != now[c][0]]
         )
-    if changed is None:
+    if changed is None or profile.reads_itself:
         return Evolution("rebuild", "its rows are defined differently", None)
     if redefined:
         verb = "changed" if redefined[0] in now else "was removed"

@@ -1,14 +1,14 @@
 """What a source, seed or model shows to the models that read it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from smelt.analysis.facts import Clock, Facts
+from smelt.analysis.facts import Clock, Facts, Recurrence
 from smelt.analysis.functions import family_of_type
 from smelt.analysis.stored import declared_facts
-from smelt.analysis.timeline import DAYS, SUNDAY_WEEKS, UNITS
+from smelt.analysis.timeline import DAYS, SUNDAY_WEEKS, UNITS, Margin, Shift, Span
 from smelt.diagnostics import Location
 from smelt.planning.seed_keys import seed_keys
 from smelt.project.seeds import Seed
@@ -82,7 +82,14 @@ def publish_source(source: Source) -> Published:
         locate=source.locate,
     )
     keys = (source.unique_key,) if source.unique_key else ()
-    return Published(declared_facts(source.name, columns, keys, clock), (itself,))
+    facts = declared_facts(source.name, columns, keys, clock)
+    if clock and not integer_axis and (recurrence := itself.key_recurrence):
+        window = recurrence.window // timedelta(microseconds=1)
+        margins = (Margin(window, source.locate("mutation_profile", "key_recurrence")),)
+        span = Span(((Shift(-window, margins),),), ((Shift(window, margins),),))
+        recurring = Recurrence(recurrence.key, clock.event_column or clock.column, span)
+        facts = replace(facts, recurrences=(recurring,))
+    return Published(facts, (itself,))
 
 
 def publish_seed(seed: Seed) -> Published:

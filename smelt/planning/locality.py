@@ -23,7 +23,7 @@ def key_locality(profile: Profile) -> KeyLocality | None:
     def within_key(names: Iterable[str]) -> bool:
         return key.issuperset(map(str.lower, names))
 
-    if profile.reach:
+    if within_key([profile.clock.column]):
         return KeyLocality("key-embedded", "the window and its margins", _settled(profile, 0))
     determined = KeyLocality("key-determined", "the partitions of the new rows", "never")
     for read in profile.inputs.values():
@@ -38,7 +38,7 @@ def key_locality(profile: Profile) -> KeyLocality | None:
     for rule in profile.model.settings.functional_dependencies:
         if within_key(rule.key) and rule.determines.lower() in times:
             return determined
-    return None
+    return determined if profile.reach or (profile.entities and not profile.grouping) else None
 
 
 def _settled(profile: Profile, recurrence: int) -> str:

@@ -38,6 +38,7 @@ def plan(
         key=_key(model, analysis),
         clock=_clock(model, analysis.facts),
         grouping=analysis.grouping,
+        entities=analysis.entities,
         set_operation=analysis.set_operation,
         framed_offsets=analysis.framed_offsets,
     )
@@ -51,7 +52,9 @@ def _maintained(profile: Profile) -> Profile:
     # Rows that each stand for one input row are not grouped, whatever key they inherit.
     # Nor is a single row of totals.
     grouped = not profile.facts.additive and profile.key != ()
-    if settings.grain == "key" and not settings.unique_key and not (grouped and profile.key):
+    is_history = profile.entities and not profile.grouping
+    identified = settings.unique_key or is_history or (grouped and profile.key)
+    if settings.grain == "key" and not identified:
         return replace(profile, refusals=(no_identity(profile, grouped=grouped),))
     profile = replace(profile, reach=_reach(profile))
     cells = tuple(within_capabilities(profile, pinned(profile, c)) for c in ideal_cells(profile))
@@ -82,11 +85,13 @@ def _clock(model: Model, facts: Facts) -> Clock | None:
 def _reach(profile: Profile) -> dict[str, Reach]:
     """Empty unless a row stays in its partition for good, so that a run can work by ranges."""
     clock, settings = profile.clock, profile.model.settings
-    if not clock or (settings.grain == "key" and clock.column not in (profile.key or ())):
+    if not clock:
         return {}
     derived = {reach.input: reach for reach in dict(profile.facts.reach).get(clock.column, ())}
     unknown = Obstacle("unbounded", f"smelt cannot follow {clock.column}")
     reaches = {name: derived.get(name, Reach(name, (), unknown)) for name in profile.inputs}
+    if settings.grain == "key" and not _keyed_by_ranges(profile, reaches):
+        return {}
     if (column := profile.facts.column(clock.column)) and column.padded:
         why = f"{column.name} can be NULL, and such rows belong to no partition"
         obstacle = Obstacle("unbounded", why, column.location)
@@ -97,6 +102,13 @@ def _reach(profile: Profile) -> dict[str, Reach]:
             if reach.obstacle and reach.obstacle.kind == "computed":
                 reaches[name] = reach._replace(obstacle=replace(reach.obstacle, kind="unbounded"))
     return reaches
+
+
+def _keyed_by_ranges(profile: Profile, reaches: Mapping[str, Reach]) -> bool:
+    """Where windows make the rows, ranges serve if they are bounded, and else entities do."""
+    if profile.entities and not profile.grouping:
+        return not any(reaches[n].obstacle for n, read in profile.inputs.items() if read.clock)
+    return profile.clock is not None and profile.clock.column in (profile.key or ())
 
 
 def _bound(profile: Profile, read: Input) -> Bound:

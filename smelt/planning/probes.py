@@ -62,6 +62,8 @@ def _of_sources(profile: Profile) -> Iterator[Probe]:
         if read.unique_key and (looked_up or inherits_key):
             at = profile.read_at(name)
             yield Probe("unique_key:", "SourceUniqueKeyViolated", name, read.unique_key, None, at)
-        if read.key_recurrence and locality and locality.route == "recurrence-bounded":
+        bounds_reach = profile.reach and name not in profile.facts.additive
+        places_keys = locality and locality.route == "recurrence-bounded"
+        if read.key_recurrence and read.clock and (bounds_reach or places_keys):
             code, at = "KeyedRecurrenceBoundViolated", profile.read_at(name)
             yield Probe("key_recurrence", code, name, read.key_recurrence.key, None, at)

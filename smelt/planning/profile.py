@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+from smelt.analysis.entities import Entities
 from smelt.analysis.facts import Clock, ColumnFacts, Facts, Level, Reach, Volatility
 from smelt.analysis.functions import family_of_type
 from smelt.analysis.grouping import Grouping
@@ -191,6 +192,7 @@ class Profile:
     retention: tuple[Retention, ...] = ()
     probes: tuple[Probe, ...] = ()
     grouping: Grouping | None = field(default=None, compare=False)
+    entities: Entities | None = None
     set_operation: Location | None = field(default=None, compare=False)
     framed_offsets: bool = False
     warnings: tuple[Diagnostic, ...] = ()
@@ -202,6 +204,10 @@ class Profile:
     @property
     def identity(self) -> str:
         return "WholeRow" if self.key is None else f"Key([{quoted_list(self.key)}])"
+
+    @property
+    def reads_itself(self) -> bool:
+        return self.name in self.inputs
 
     @property
     def folds(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from smelt.analysis.facts import Level
-from smelt.analysis.timeline import SECOND
+from smelt.analysis.timeline import SECOND, ends_before
 from smelt.diagnostics import Location
 from smelt.planning.bounds import in_words, microseconds
 from smelt.planning.cells import skeleton_of
@@ -22,7 +22,16 @@ _REACH_REMEDIES = {
 
 
 def find_refusals(profile: Profile) -> tuple[Refusal, ...]:
-    rules = (_reach, _volatility, _locality, _scan_bounds, _retention, _contract, pin_refusals)
+    rules = (
+        _own_partitions,
+        _reach,
+        _volatility,
+        _locality,
+        _scan_bounds,
+        _retention,
+        _contract,
+        pin_refusals,
+    )
     return tuple(refusal for rule in rules for refusal in rule(profile))
 
 
@@ -56,6 +65,20 @@ def _reach(profile: Profile) -> Iterator[Refusal]:
             remedy = "rank within each partition instead, or set safety_overrides.allow_limit"
             code = "PartitionGrainNotSafe"
             yield _simple(code, code, obstacle.why, remedy, obstacle.location)
+
+
+def _own_partitions(profile: Profile) -> Iterator[Refusal]:
+    """A partition can be built from the model's own rows only if those are all older."""
+    reach, clock = profile.reach.get(profile.name), profile.clock
+    if not reach or not clock:
+        return
+    if not reach.spans or not all(
+        column == clock.column and ends_before(span, clock.unit) for column, span in reach.spans
+    ):
+        why = f"nothing limits its read of itself to partitions before each {clock.column}"
+        remedy = f"match its earlier rows by time, as in earlier.{clock.column} = day - 1"
+        at = profile.read_at(profile.name)
+        yield _simple("SelfReferenceNotEarlier", "CircularDependency", why, remedy, at)
 
 
 def _volatility(profile: Profile) -> Iterator[Refusal]:

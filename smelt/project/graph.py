@@ -77,7 +77,8 @@ class Graph:
         entry = self._entries.get(name)
         if entry is None or entry.kind not in _SQL_KINDS:
             return frozenset(self.producers.get(name, ()))
-        return frozenset(self._resolve(found) or found for found in _addresses(text_of(entry)))
+        read = frozenset(self._resolve(found) or found for found in _addresses(text_of(entry)))
+        return read - {name}  # A model's own earlier partitions need nothing built first.
 
 
 def reach(names: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:

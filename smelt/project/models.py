@@ -1,5 +1,6 @@
 """A model: its query, and its settings resolved from frontmatter, smelt.yml and defaults."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -16,6 +17,7 @@ from smelt.project.validation import Block, Checked, Locate, Problem, suggest, v
 
 _CODE = "MalformedFrontmatter"
 _NOTHING = FrozenMap()
+_NEIGHBOUR = re.compile(r"\b(?:lead|lag)\s*\(", re.IGNORECASE)
 
 B = TypeVar("B", bound=Block)
 
@@ -58,6 +60,10 @@ def load_model(entry: Entry, config: Config) -> Model:
 
     bounds = config.maintenance.scan_bounds
     resolved = _resolve(written, overrides, config.default_materialization, bounds)
+    no_grain = any(problem.code == "GrainRequiredForIncremental" for problem in resolved.problems)
+    if no_grain and _NEIGHBOUR.search(code_only(sql)):  # A history table is kept by key.
+        keyed = FrozenMap({**written, "grain": "key"})
+        resolved = _resolve(keyed, overrides, config.default_materialization, bounds)
     settings, warnings = resolved.also(check).accept(locate)
     return Model(entry.name, entry.path, sql, first_line, settings, locate, warnings)
 

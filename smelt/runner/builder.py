@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 from smelt.analysis.binder import SESSION, Binder
+from smelt.analysis.query import quoted
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.engines import Engine, Stored
 from smelt.planning.profile import Profile
@@ -26,7 +27,7 @@ from smelt.runner.stamps import partitions
 from smelt.runner.whole_models import define_view, inline, refresh_table, replace_unplanned
 from smelt.statements import sql
 from smelt.statements.compiler import Compiler
-from smelt.statements.regions import partitions_of, region_of
+from smelt.statements.regions import Region, partitions_of, region_of
 from smelt.statements.techniques import Techniques
 from smelt.workspace.workspace import Workspace
 
@@ -104,6 +105,10 @@ class Builder:
     def comparison(self, name: str) -> str:
         """What a stored table should hold, leaving out the input that windows have left out."""
         entry, profile, compiler = self._entry(name), self._compiler.profile(name), self._compiler
+        if profile.reads_itself and profile.clock:  # It could carry its rows forward for ever.
+            column = quoted(profile.clock.column)
+            newest = f"SELECT MAX({column}) FROM {compiler.table(name)}"
+            return Techniques(compiler, profile).select(Region(f"{column} <= ({newest})", {}))
         if not entry or not entry.windowed:
             return compiler.select(name)
         region = region_of(compiler, profile, entry.extent, {})._replace(inputs={})

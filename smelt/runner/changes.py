@@ -19,7 +19,7 @@ from smelt.runner import stamps
 from smelt.runner.ledger import Entry, Seen, Stamp
 from smelt.statements.compiler import Compiler
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
-from smelt.statements.regions import arrived
+from smelt.statements.regions import arrived, partitions_of
 from smelt.statements.surveys import Layout, entries_after, feed_query, survey_query
 
 EntryOf = Callable[[str], Entry | None]
@@ -44,12 +44,15 @@ class Change:
     """For a feed that has only grown: a condition on the entries that it gained."""
     drift: int = 0
     surveyed: Ranges = EVERYTHING
+    leaves_rows_out: bool = False
+    """The input may have rows in partitions that the ledger does not cover."""
 
     def __bool__(self) -> bool:
         return bool(self.unplaced or self.partitions)
 
     def already_applied(self) -> "Change":
-        return Change(self.read, self.seen, drift=self.drift, surveyed=self.surveyed)
+        nothing_new = replace(self, new=NOTHING, grown=NOTHING, altered=NOTHING, times={})
+        return replace(nothing_new, unplaced=False, new_entries="")
 
     @property
     def partitions(self) -> Ranges:
@@ -88,6 +91,8 @@ class Surveyor:
         elif window and layout.unit and window.integers == read.integer_axis:
             scope = EVERYTHING if reset or self._feed_identity(read) else arrived(read, window)
         change = self._surveyed(read, seen, layout, scope, probing=probing)
+        if read.kind != "model" and scope != EVERYTHING and (profile.folds or not profile.reach):
+            change = replace(change, leaves_rows_out=self._has_uncovered_rows(change))
         if len(identity := self._feed_identity(read)) == 1 and change:
             change = self._with_new_entries(change, seen, identity[0])
         return replace(change, unplaced=True, new_entries="") if reset else change
@@ -134,6 +139,13 @@ class Surveyor:
             ),
             surveyed=scope,
         )
+
+    def _has_uncovered_rows(self, change: Change) -> bool:
+        read = change.read
+        assert read.clock
+        uncovered = ~stamps.partitions(change.seen.stamps, read.clock.unit)
+        rows = self.compiler.rows(read.name, partitions_of(self.compiler, read, uncovered))
+        return bool(self.ask(f"{rows} LIMIT 1"))
 
     def _with_new_entries(self, change: Change, before: Seen, identity: str) -> Change:
         """A feed has only grown if the entries up to the last one seen are just those seen."""

@@ -11,6 +11,7 @@ from smelt.runner.ledger import Entry, Mark, Seen, new_table_id
 from smelt.runner.model_run import ModelRun
 from smelt.runner.preflight import find_stored
 from smelt.runner.request import Request
+from smelt.runner.self_reading import maintain_in_order
 from smelt.runner.work import Step, Work
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges, union
 from smelt.statements.regions import WHOLE, Region
@@ -18,7 +19,9 @@ from smelt.statements.regions import WHOLE, Region
 
 def maintain(run: ModelRun) -> None:
     entry = run.entry or _entry_from_mark(run)
-    if entry is None or run.site.request.full_refresh:
+    if run.profile.reads_itself:
+        maintain_in_order(run)
+    elif entry is None or run.site.request.full_refresh:
         _create(run, None, Evolution("rebuild", "", None))
     elif (evolution := run.evolution(entry)).action == "rebuild":
         _create(run, entry, evolution)

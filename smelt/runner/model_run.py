@@ -1,6 +1,6 @@
 """One model's part in a run: what it may look at, and the one way in which it writes."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -92,6 +92,7 @@ class ModelRun:
                 self.profile, read, entry.inputs.get(name, Seen()), window, probing=self.probing
             )
             for name, read in self.profile.inputs.items()
+            if name != self.profile.name
         ]
 
     def recorded(self, entry: Entry, changes: Sequence[Change], window: Window | None) -> Entry:
@@ -161,7 +162,7 @@ class ModelRun:
         return changed
 
     def commit(
-        self, entry: Entry, opening: Sequence[str] = (), steps: Sequence[Step] = ()
+        self, entry: Entry, opening: Sequence[str] = (), steps: Iterable[Step] = ()
     ) -> Entry:
         """The data and the record of it, in one transaction."""
         ledger, name = self.site.ledger, self.profile.name

@@ -98,7 +98,7 @@ class Work:
                 self.compiler, change.read, change.partitions
             )
             region = self.region(EVERYTHING)
-            statements = techniques.per_group_recompute({change.read.name: added}, region)
+            statements = techniques.per_group_recompute(change.read.name, added, region)
             yield Step(Technique.PER_GROUP_RECOMPUTE, statements, region, self._footprint(change))
         for cell, ranges in self.merges:
             region = self.region(ranges)
@@ -132,7 +132,7 @@ class Work:
             self.changes if limited and self._window_applies and self.trusts_stamps else ()
         ):
             clock, kept = change.read.clock, change.seen.stamps
-            if clock and change.surveyed != EVERYTHING and None not in kept:
+            if clock and change.leaves_rows_out and None not in kept:
                 covered = partitions_of(self.compiler, change.read, partitions(kept, clock.unit))
                 region = region.reading_only(change.read.name, covered)
         return region

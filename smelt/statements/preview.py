@@ -85,7 +85,9 @@ def _statements(
         return techniques.keyed_fold(rows, suppressed=cell.suppressed)
     by_window = _is_clocked(profile, cell)
     if technique is Technique.PER_GROUP_RECOMPUTE and by_window and techniques.finds_keys_of(name):
-        return techniques.per_group_recompute(_new_rows(compiler, profile, name, window))
+        return techniques.per_group_recompute(
+            name, _new_rows(compiler, profile, name, window)[name]
+        )
     region = (
         _region(compiler, profile, cell, window) if by_window or cell.trigger == BACKFILL else WHOLE
     )

@@ -72,7 +72,7 @@ def window_footprint(profile: Profile, window: Window, drifts: Drifts) -> Ranges
         return EVERYTHING
     affected = NOTHING
     for name, read in profile.inputs.items():
-        if read.clock and read.integer_axis == window.integers:
+        if read.clock and read.integer_axis == window.integers and name != profile.name:
             event_column = None if read.integer_axis else read.clock.event_column
             columns = filter(None, [read.clock.column, event_column])
             changed = dict.fromkeys(columns, arrived(read, window))

@@ -42,6 +42,10 @@ def survey_query(
     )
 
 
+def extremes_query(rows: str, column: ColumnFacts) -> str:
+    return f"SELECT MIN({_instant(column)}), MAX({_instant(column)}) FROM ({rows}) AS surveyed"
+
+
 def feed_query(compiler: Compiler, name: str, identity: str, last: str | None) -> str:
     """A feed's greatest identity, and the hash of those that are not after `last`."""
     column = quoted(identity)

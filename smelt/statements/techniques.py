@@ -4,7 +4,7 @@ A folded model keeps its state in a table beside its own, so that no reader ever
 recomputes the model's rows recomputes their state first, and then presents it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from smelt.analysis.functions import family_of_type
 from smelt.analysis.query import quoted
@@ -43,6 +43,10 @@ class Techniques:
     def create_view(self) -> str:
         return f"CREATE OR REPLACE VIEW {self.table} AS\n{self.select(WHOLE)}"
 
+    def create_empty(self) -> str:
+        columns = (f"{quoted(c.name)} {c.type}" for c in self._profile.facts.columns)
+        return f"CREATE OR REPLACE TABLE {self.table} ({', '.join(columns)})"
+
     def create(self, region: Region) -> list[str]:
         """The old table, if there is one, stands until this commits."""
         if not self._fold:
@@ -62,24 +66,43 @@ class Techniques:
 
     def finds_keys_of(self, name: str) -> bool:
         """Whether an input's added rows show, on their own, which groups they affect."""
-        grouping = self._profile.grouping
-        return bool(self._groups and grouping and name in grouping.additive)
+        entities = self._profile.entities
+        return self._groups_rows_of(name) or bool(entities and name in entities.inputs)
 
-    def per_group_recompute(self, changed: Filters, region: Region = WHOLE) -> list[str]:
-        """Recompute, from all that `region` reads, the groups that the changed rows fall in."""
-        assert self._groups
-        affected = _among(_AFFECTED, self._groups.key)
+    def per_group_recompute(self, name: str, added: str, region: Region = WHOLE) -> list[str]:
+        """Recompute, from all that `region` reads, the groups that an input's added rows are in."""
+        entities, compiler = self._profile.entities, self._compiler
+        if self._groups and self._groups_rows_of(name):
+            key, keys = self._groups.key, self._groups.keys({name: added})
+        else:
+            assert entities
+            direct = entities.relation == name
+            rows = (
+                compiler.rows(name, added)
+                if direct
+                else compiler.select(entities.relation, {name: added})
+            )
+            key, keys = (
+                entities.outputs,
+                f"SELECT {sql.names(entities.columns)} FROM ({rows}) AS added",
+            )
+        if entities and entities.relation == name and entities.outputs == key:
+            region = region.reading_only(name, _among(_AFFECTED, entities.columns))
         return [
-            f"CREATE OR REPLACE TEMP TABLE {_AFFECTED} AS\n{self._groups.keys(changed)}",
-            *self.delete_insert(Region(affected, region.inputs)),
+            _stage_keys(_AFFECTED, key, keys),
+            *self.delete_insert(Region(_among(_AFFECTED, key), region.inputs)),
             f"DROP TABLE {_AFFECTED}",
         ]
+
+    def _groups_rows_of(self, name: str) -> bool:
+        grouping = self._profile.grouping
+        return bool(self._groups and grouping and name in grouping.additive)
 
     def keyed_fold(self, new_rows: Filters, *, suppressed: bool) -> list[str]:
         assert self._fold
         key, combined = self._fold.key, self._fold.combined("target", "delta")
         payload = _copied(name for name in self._columns if name not in key)
-        presented = f"({self._presented(self._fold, _among(_DELTA, key))})"
+        presented = f"({self._presented(self._fold, _matching(_DELTA, key))})"
         return [
             f"CREATE OR REPLACE TEMP TABLE {_DELTA} AS\n{self._fold.state(new_rows)}",
             _merge(self._state, _DELTA, key, combined, self._fold.state_columns),
@@ -136,7 +159,7 @@ class Techniques:
             return [_delete(self.table, condition), _insert(self.table, self._columns, fresh)]
         return [
             f"CREATE OR REPLACE TEMP TABLE {_FRESH} AS\n{fresh}",
-            _delete(self.table, _among(_FRESH, self._profile.key or ())),
+            _delete(self.table, _matching(_FRESH, self._profile.key or ())),
             *([self._mark_departed(kept, condition)] if isinstance(kept, RetainDeparted) else []),
             _insert(self.table, self._columns, f"SELECT * FROM {_FRESH}"),
             f"DROP TABLE {_FRESH}",
@@ -151,8 +174,20 @@ class Techniques:
         return f"UPDATE {self.table} AS target SET {name} = {mark}{sql.where(condition)}"
 
 
-def _among(table: str, key: Iterable[str]) -> str:
-    return f"EXISTS (SELECT 1 FROM {table} AS keys WHERE {sql.same(key, 'keys', 'target')})"
+def _stage_keys(table: str, key: Sequence[str], select: str) -> str:
+    """Under names that no query has, so that a condition need not qualify the other side."""
+    numbered = sql.names(f"smelt key {index}" for index in range(len(key)))
+    return f"CREATE OR REPLACE TEMP TABLE {table} AS\nSELECT DISTINCT * FROM ({select}) AS keys({numbered})"
+
+
+def _among(table: str, columns: Sequence[str]) -> str:
+    """That a row's values of these columns are among the staged keys."""
+    tests = (f'"smelt key {i}" IS NOT DISTINCT FROM {quoted(c)}' for i, c in enumerate(columns))
+    return f"EXISTS (SELECT 1 FROM {table} WHERE {' AND '.join(tests)})"
+
+
+def _matching(table: str, key: Iterable[str]) -> str:
+    return f"EXISTS (SELECT 1 FROM {table} AS other WHERE {sql.same(key, 'other', 'target')})"
 
 
 def _where(select: str, condition: str) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from smelt.analysis.binder import Binder
-from smelt.analysis.derive import analyse
+from smelt.analysis.binder import Binder, Binding
+from smelt.analysis.derive import Analysis, analyse
 from smelt.analysis.query import Query, Reference
 from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
 from smelt.planning.declarations import check_declarations
@@ -18,8 +18,11 @@ from smelt.project.entries import Kind
 from smelt.project.graph import reach
 from smelt.project.loader import Project
 from smelt.project.models import Model
+from smelt.workspace.self_reading import earlier_partitions, may_read_itself
 
 _READABLE = (Kind.MODEL, Kind.SOURCE, Kind.SEED)
+_Inputs = dict[str, tuple[str, Published]]
+"""By address, as a query writes it: the name of what it reads, and what that shows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +92,9 @@ class Workspace:
                 references = self.query(name).references
             except SmeltError:
                 return
-            yield from filter(None, (self.project.resolve(r.address) for r in references))
+            for parent in filter(None, (self.project.resolve(r.address) for r in references)):
+                if parent != name or not may_read_itself(self.project, name):
+                    yield parent
 
     def _derive(self, name: str) -> Derived:
         if self._twin and self._is_twins(name):
@@ -113,29 +118,24 @@ class Workspace:
         query = self.query(name)
         if errors := [error for r in query.references for error in self._check_reference(r)]:
             raise SmeltError(*dict.fromkeys(errors))
-        read: dict[str, tuple[str, Published]] = {}
+        read: _Inputs = {}
         for reference in query.references:
             parent = self.project.resolve(reference.address) or ""
+            if parent == name:
+                continue
             derived = self._derived[parent]
             if derived.published is None:
                 cause = derived.below or parent
                 state = "broken" if self[cause].errors else "not analysed"
                 return Derived(gap=f"it depends on {cause}, which is {state}", below=cause)
             read[reference.address] = parent, derived.published
-        binding = self._binder.bind(query, {a: found.facts for a, (_, found) in read.items()})
+        if own := {reference.address for reference in query.references} - read.keys():
+            read |= dict.fromkeys(own, (name, self._earlier_partitions(name, query, read, own)))
+        binding = self._bind(query, read)
         if binding.columns is None or self.project.entries[name].kind is Kind.CHECK:
             return Derived(gap=binding.gap)
         model = self.project.model(name)
-        series = model.settings.timeseries
-        facts = {address: (parent, found.facts) for address, (parent, found) in read.items()}
-        analysis = analyse(
-            name,
-            query,
-            binding,
-            facts,
-            series.partition_column if series else None,
-            define=self._define,
-        )
+        analysis = self._analyse(model, query, binding, read)
         stored = {one.name: one for _, found in read.values() for one in found.inputs}
         inputs = {name: stored[name] for name in sorted(analysis.facts.inputs)}
         readable = (column.name for _, found in read.values() for column in found.facts.columns)
@@ -143,6 +143,32 @@ class Workspace:
             raise SmeltError(*errors)
         profile = plan(model, analysis, inputs, self._environment(model))
         return Derived(publish_model(profile), profile, gap=analysis.gap)
+
+    def _bind(self, query: Query, read: _Inputs) -> Binding:
+        return self._binder.bind(query, {a: found.facts for a, (_, found) in read.items()})
+
+    def _analyse(self, model: Model, query: Query, binding: Binding, read: _Inputs) -> Analysis:
+        series = model.settings.timeseries
+        facts = {address: (parent, found.facts) for address, (parent, found) in read.items()}
+        partition_column = series.partition_column if series else None
+        return analyse(model.name, query, binding, facts, partition_column, define=self._define)
+
+    def _earlier_partitions(
+        self, name: str, query: Query, read: _Inputs, addresses: set[str]
+    ) -> Published:
+        model = self.project.model(name)
+
+        def supposing(itself: Published) -> _Inputs:
+            return read | dict.fromkeys(addresses, (name, itself))
+
+        return earlier_partitions(
+            model,
+            lambda itself: self._bind(query, supposing(itself)),
+            lambda itself, binding: self._analyse(model, query, binding, supposing(itself)),
+            integer_axis=any(
+                one.integer_axis for _, found in read.values() for one in found.inputs
+            ),
+        )
 
     def _check_reference(self, reference: Reference) -> Iterator[Diagnostic]:
         address, at = f"smelt.{reference.address}", reference.location
