@@ -177,7 +177,8 @@ class Techniques:
 def _stage_keys(table: str, key: Sequence[str], select: str) -> str:
     """Under names that no query has, so that a condition need not qualify the other side."""
     numbered = sql.names(f"smelt key {index}" for index in range(len(key)))
-    return f"CREATE OR REPLACE TEMP TABLE {table} AS\nSELECT DISTINCT * FROM ({select}) AS keys({numbered})"
+    keys = f"SELECT DISTINCT * FROM ({select}) AS keys({numbered})"
+    return f"CREATE OR REPLACE TEMP TABLE {table} AS\n{keys}"
 
 
 def _among(table: str, columns: Sequence[str]) -> str:
