@@ -27,4 +27,8 @@ def connect(
 def require_supported(target: Target) -> None:
     if target.type != "duckdb":
         message, remedy = f"smelt cannot run on a {target.type} target", "choose a duckdb --target"
-        raise SmeltError(Diagnostic("UnsupportedTarget", message, remedy=remedy))
+    elif Path(target.database or "").name.startswith((":memory:", "md:")):
+        message, remedy = "smelt keeps its tables in a local file", "name one, such as dev.duckdb"
+    else:
+        return
+    raise SmeltError(Diagnostic("UnsupportedTarget", message, remedy=remedy))

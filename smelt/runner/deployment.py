@@ -53,8 +53,8 @@ class Deployment:
         """Derive these and all that they read. Raises every error, and gives the warnings."""
         needed = sorted(self.with_ancestors(names))
         found = self.project.diagnostics(needed)
-        for name in self.of_kind(needed, Kind.MODEL, Kind.CHECK):
-            found += self.workspace[name].errors
+        for _, derived in self.workspace.derive_all(self.of_kind(needed, Kind.MODEL, Kind.CHECK)):
+            found += derived.errors
         found = list(dict.fromkeys(found))
         if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
             raise SmeltError(*errors)

@@ -1,6 +1,5 @@
 """The record of each run, under .smelt/. No run depends on it, so losing it stops none."""
 
-import json
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any, Literal, NotRequired
 from urllib.parse import quote
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
 from typing_extensions import TypedDict  # pydantic reads typing's only from Python 3.12
 
 from smelt.diagnostics import Diagnostic
@@ -162,5 +162,5 @@ def _folder(deployment: Deployment, name: str) -> Path:
 def _write(path: Path, value: object) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")
+    partial.write_bytes(to_json(value, indent=2) + b"\n")
     partial.replace(path)

@@ -118,3 +118,5 @@ def test_an_interrupt_stops_a_statement_and_those_after_it(tmp_path):
 def test_another_type_of_target_is_an_error(tmp_path):
     with pytest.raises(SmeltError, match="cannot run on a spark target"):
         connect(tmp_path, Target.model_validate({"type": "spark"}))
+    with pytest.raises(SmeltError, match="local file"):
+        connect(tmp_path, target(database=":memory:"))
