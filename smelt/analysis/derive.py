@@ -8,7 +8,7 @@ from typing import NamedTuple
 from smelt.analysis.additivity import derive_additivity
 from smelt.analysis.binder import Binding
 from smelt.analysis.bulk import room_to_recurse
-from smelt.analysis.definition import derive_definition, opaque_definition
+from smelt.analysis.definition import derive_definition, lookups_by, opaque_definition, with_ties
 from smelt.analysis.determinism import Determinism
 from smelt.analysis.entities import Entities, find_entities
 from smelt.analysis.exports import ExportedDependencies
@@ -81,7 +81,7 @@ def analyse(
         outputs.append(output._replace(name=name))
         output.column.family = output.column.family or family_of_type(type_)
     lowered = Lowered(lowered.relation, tuple(outputs))
-    return _derive(model, lowered, types, binding, partition_column, define)
+    return _derive(model, lowered, types, binding, partition_column, query if define else None)
 
 
 def _derive(
@@ -90,7 +90,7 @@ def _derive(
     types: list[str],
     binding: Binding,
     partition_column: str | None,
-    define: bool,
+    to_define: Query | None,
 ) -> Analysis:
     root, outputs = query
     nodes = list(walk(root))
@@ -145,8 +145,10 @@ def _derive(
         additive=derive_additivity(root).additive,
         reach=tuple((t.name, derive_reach(root, t, links)) for t in times),
         read_at=tuple((name, scan.location) for scan in scans for name in scan.facts.inputs),
-        definition=derive_definition(query, keys) if define else None,
     )
+    if to_define:
+        definition = derive_definition(to_define, query, lookups_by(keys))
+        facts = replace(facts, definition=with_ties(definition, facts))
     windows = [window for node in nodes if isinstance(node, Window) for window in node.calls]
     return Analysis(
         facts,

@@ -156,7 +156,7 @@ class Reach(NamedTuple):
 class Recipe(NamedTuple):
     digest: str
     reads: frozenset[tuple[str, str]]
-    """Stored inputs and their columns. An empty name stands for which rows the input has."""
+    """Stored inputs and their columns in lower case. No name stands for which rows there are."""
 
 
 class Definition(NamedTuple):
@@ -164,6 +164,10 @@ class Definition(NamedTuple):
 
     rows: frozenset[Recipe]
     columns: tuple[Recipe, ...]
+    uses: tuple[tuple[str, int], ...]
+    """For each input, how many numbers the uses of it have taken."""
+    order: Recipe | None = None
+    """What may decide the order of its rows, if an ORDER BY does."""
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,30 @@
 """What an edited definition means for the table that is already stored."""
 
-from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, NamedTuple, TypeAlias
 
 from sqlglot import exp
 
 from smelt.analysis.definition import all_of, recipe
-from smelt.analysis.facts import UNKNOWN_TYPE, Level
+from smelt.analysis.facts import UNKNOWN_TYPE, Definition, Level, Recipe
 from smelt.analysis.functions import AGGREGATES
 from smelt.analysis.query import DIALECT, Query, quoted
 from smelt.planning.cells import merge_key
+from smelt.planning.inputs import Input
 from smelt.planning.profile import Cell, Profile, Technique, Trigger
+from smelt.project.names import short_name
+
+Changed: TypeAlias = tuple[str, ...] | None
+"""The columns whose values change. None if the rows themselves do."""
+Redefined: TypeAlias = Mapping[str, Changed]
+"""What edits have changed in each stored input. One that they left alone is absent."""
 
 
 class Signature(NamedTuple):
     """What a stored table holds, in a form that can be kept and compared."""
 
     rows: str
+    """Empty where the table may hold other rows than its definition gives."""
     upkeep: str
     """The grain, clock and fold state that the ledger's records are in terms of. Empty for a
     table that is replaced whole."""
@@ -27,8 +35,7 @@ class Signature(NamedTuple):
 class Evolution(NamedTuple):
     action: Literal["keep", "backfill", "rebuild"]
     why: str = ""
-    changed: tuple[str, ...] | None = ()
-    """The columns whose values change. None if the rows themselves do."""
+    changed: Changed = ()
     added: tuple[str, ...] = ()
     in_place: Mapping[str, str] = {}
     """SQL over the stored row, for the added columns that need no input."""
@@ -58,18 +65,83 @@ def signature_of(profile: Profile) -> Signature:
     )
 
 
-def evolve(stored: Signature, profile: Profile, query: Query) -> Evolution:
+def signature_to_store(profile: Profile, *, sure: bool = True) -> Signature:
+    signature = signature_of(profile)
+    return signature if sure and not _keeps_history(profile) else signature._replace(rows="")
+
+
+def differences(old: Signature, new: Signature) -> Changed:
+    """Between two definitions, on the same input. A column that only one has counts too."""
+    names = {**old.columns, **new.columns}
+    changed = tuple(name for name in names if old.columns.get(name) != new.columns.get(name))
+    return changed if old.rows == new.rows else None
+
+
+def reached(profile: Profile, inputs: Redefined) -> Changed:
+    """What changes in a model when its stored inputs change in these ways."""
+    assert profile.facts.definition
+    names = [column.name for column in profile.facts.columns]
+    changed = reached_in(profile.facts.definition, names, inputs)
+    return None if changed and profile.reads_itself else changed
+
+
+def reached_in(definition: Definition, names: Iterable[str], inputs: Redefined) -> Changed:
+    whole = {name for name, columns in inputs.items() if columns is None}
+    parts = {(name, column.lower()) for name, columns in inputs.items() for column in columns or ()}
+
+    def is_reached(made: Recipe) -> bool:
+        return not parts.isdisjoint(made.reads) or any(name in whole for name, _ in made.reads)
+
+    if any(map(is_reached, definition.rows)):
+        return None
+    columns = zip(names, definition.columns, strict=True)
+    return tuple(name for name, made in columns if is_reached(made))
+
+
+def together(*changes: Changed) -> Changed:
+    if None in changes:
+        return None
+    return tuple(dict.fromkeys(name for changed in changes for name in changed or ()))
+
+
+def expiring_input(
+    profile: Profile, *, accumulated: bool, has_expired: Callable[[Input], bool]
+) -> Input | None:
+    """An input that has let go of rows from which the stored table was made."""
+    inputs = profile.inputs.values() if accumulated else ()
+    return next((read for read in inputs if read.retention and has_expired(read)), None)
+
+
+def evolve(stored: Signature, profile: Profile, query: Query, inputs: Redefined) -> Evolution:
     """Old and new logic are never left mixed, unless the model asks for that."""
+    own, inherited = _by_own_edit(stored, profile, query), reached(profile, inputs)
+    if inherited is not None and set(inherited).issubset(own.added):
+        return own
+    changed = None if _keeps_history(profile) else together(own.changed, inherited)
+    why = own.why if own.action == "rebuild" else _upstream_edit(profile, inputs)
+    return Evolution("rebuild", why, changed)
+
+
+def _upstream_edit(profile: Profile, inputs: Redefined) -> str:
+    name = next(name for name in inputs if reached(profile, {name: inputs[name]}) != ())
+    return f"what it reads of {short_name(name)} changed"
+
+
+def _keeps_history(profile: Profile) -> bool:
+    return profile.model.settings.forward_only and bool(profile.cells)
+
+
+def _by_own_edit(stored: Signature, profile: Profile, query: Query) -> Evolution:
     settings, wanted = profile.model.settings, signature_of(profile)
     was, now = stored.columns, wanted.columns
     added = tuple(name for name in now if name not in was)
-    redefined = [name for name in was if tuple(was[name]) != now.get(name)]
-    changed = (*redefined, *added) if stored.rows == wanted.rows else None
+    redefined = [name for name in was if was[name] != now.get(name)]
+    changed = differences(stored, wanted)
     if stored.upkeep != wanted.upkeep:
         return Evolution("rebuild", "it is now kept current in another way", changed)
     if changed == ():
         return Evolution("keep")
-    if settings.forward_only and profile.cells:
+    if _keeps_history(profile):
         return _forward_only(
             profile, added, [c for c in redefined if c in now and was[c][0] != now[c][0]]
         )

@@ -12,6 +12,7 @@ import duckdb
 
 from smelt.analysis.timeline import Drift
 from smelt.planning.bounds import microseconds
+from smelt.planning.evolution import Redefined, reached, together
 from smelt.planning.inputs import Input
 from smelt.planning.profile import Profile
 from smelt.planning.window import Window
@@ -81,21 +82,38 @@ class Surveyor:
         # What was kept in other terms says nothing of which rows have come or gone.
         reset = seen.layout not in ("", label)
         seen = Seen(label) if reset else seen._replace(layout=label)
-        scope = EVERYTHING
+        scope, redefined = EVERYTHING, False
         if read.kind == "model" and (upstream := self.entry_of(read.name)):
             scope = _written_since(upstream, seen, profile, read)
+            redefined = bool(self.redefined(read.name, seen))
             frontier = upstream.coverage.end if upstream.coverage else None
             seen = seen._replace(table=upstream.table, serial=upstream.serial, frontier=frontier)
+            if redefined and not by_writes and not scope:
+                return self._restamped(Change(read, seen), layout, probing=probing)
             if by_writes or not scope:
                 return Change(read, seen, altered=scope, unplaced=bool(scope) and not layout.unit)
         elif window and layout.unit and window.integers == read.integer_axis:
             scope = EVERYTHING if reset or self._feed_identity(read) else arrived(read, window)
         change = self._surveyed(read, seen, layout, scope, probing=probing)
+        if redefined:
+            change = self._restamped(change, layout, probing=probing)
         if read.kind != "model" and scope != EVERYTHING and (profile.folds or not profile.reach):
             change = replace(change, leaves_rows_out=self._has_uncovered_rows(change))
         if len(identity := self._feed_identity(read)) == 1 and change:
             change = self._with_new_entries(change, seen, identity[0])
         return replace(change, unplaced=True, new_entries="") if reset else change
+
+    def redefined(self, name: str, seen: Seen) -> Redefined:
+        """What edits have changed in an input since a reader last looked."""
+        upstream = self.entry_of(name)
+        edits = upstream.writes_since(seen, by_edit=True) if upstream else []
+        is_same_table = upstream and upstream.table == seen.table
+        return {name: together(*(w.columns for w in edits))} if edits and is_same_table else {}
+
+    def _restamped(self, change: Change, layout: Layout, *, probing: bool) -> Change:
+        """An edit rewrites every partition. That is no change of data, but it dates the stamps."""
+        whole = self._surveyed(change.read, change.seen, layout, EVERYTHING, probing=probing)
+        return replace(change, seen=whole.seen, drift=max(change.drift, whole.drift))
 
     def _surveyed(
         self, read: Input, seen: Seen, layout: Layout, scope: Ranges, *, probing: bool
@@ -192,14 +210,9 @@ def _written_since(upstream: Entry, seen: Seen, profile: Profile, read: Input) -
     """Leaving out the writes that touched only columns which this model does not read."""
     if upstream.table != seen.table:
         return EVERYTHING
-    definition = profile.facts.definition
-    assert definition
-    recipes = (*definition.rows, *definition.columns)
-    used = {column for one in recipes for name, column in one.reads if name == read.name}
     return Ranges(
         one
-        for write in upstream.writes
-        if write.serial > seen.serial
-        and (write.columns is None or used.intersection(write.columns))
+        for write in upstream.writes_since(seen, by_edit=False)
+        if write.columns is None or reached(profile, {read.name: write.columns}) != ()
         for one in write.ranges
     )

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.planning.bounds import in_words, microseconds
+from smelt.planning.evolution import expiring_input
 from smelt.planning.inputs import Input
 from smelt.planning.profile import Profile
 from smelt.planning.window import show_instant
@@ -34,10 +35,13 @@ def check_append_only(profile: Profile, changes: Sequence[Change]) -> None:
 
 def lost_by_rebuild(profile: Profile, entry: Entry | None, now: int) -> Diagnostic | None:
     """Why recomputing the whole table may lose rows. With no entry, assume that it would."""
-    accumulated = entry.signature.upkeep if entry else profile.cells
-    for read in profile.inputs.values() if accumulated else ():
-        if read.retention and (entry is None or _has_expired(read, entry, now)):
-            return _exceeded(profile, read, "a rebuild")
+    read = expiring_input(
+        profile,
+        accumulated=bool(entry.signature.upkeep if entry else profile.cells),
+        has_expired=lambda read: entry is None or _has_expired(read, entry, now),
+    )
+    if read:
+        return _exceeded(profile, read, "a rebuild")
     if profile.model.settings.contract.retain_departed:
         message = f"a rebuild of {profile.name} would lose the departed keys that it retains"
         at = profile.model.locate("contract", "retain_departed")

@@ -65,8 +65,7 @@ def _create(run: ModelRun, old: Entry | None, evolution: Evolution) -> None:
         unverified=work.unverified(extent),
         runs=entry.runs + 1,
     ).wrote(work.affected)
-    if evolution.changed != ():
-        entry = entry.wrote(EVERYTHING, evolution.changed)
+    entry = entry.redefined(evolution.changed) if old else entry.wrote(EVERYTHING)
     entry = run.commit(entry, [*clearing, *run.techniques.create(work.region(first))])
     _rewrite_in_batches(run, work, later, entry)
 
@@ -88,7 +87,7 @@ def _update(run: ModelRun, entry: Entry, evolution: Evolution) -> None:
     guards.freeze(work, probing=run.probing)
     loss = guards.lost_by_rebuild(profile, entry, request.instant) if evolution.merged else None
     keeping = run.licensed(loss or guards.lost_by_repair(work, request.instant))
-    recorded = run.recorded(entry, changes, request.window)
+    recorded = run.recorded(entry, changes, request.window).redefined(evolution.added)
     ranges = work.dirty | work.unwritten
     steps, batches = [*_backfill(run, work, evolution), *work.steps()], work.batches(ranges)
     if not steps and not batches:
@@ -129,11 +128,11 @@ def _backfill(run: ModelRun, work: Work, evolution: Evolution) -> Iterator[Step]
     adding = techniques.add_columns(c for c in evolution.added if c.lower() not in present)
     if evolution.in_place or (evolution.added and not evolution.merged):
         filling = techniques.in_place_update(evolution.in_place) if evolution.in_place else []
-        yield Step(Technique.IN_PLACE_UPDATE, adding + filling, WHOLE, EVERYTHING, evolution.added)
+        yield Step(Technique.IN_PLACE_UPDATE, adding + filling, WHOLE, NOTHING)
         adding = []
     if merged := evolution.merged:
         filling = techniques.column_scoped_merge(merged, region, suppressed=False)
-        yield Step(Technique.COLUMN_SCOPED_MERGE, adding + filling, region, EVERYTHING, merged)
+        yield Step(Technique.COLUMN_SCOPED_MERGE, adding + filling, region, NOTHING)
 
 
 def _has_sound_key(run: ModelRun, region: Region) -> bool:

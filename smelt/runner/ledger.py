@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.engines import Session, Stored
-from smelt.planning.evolution import Signature
+from smelt.planning.evolution import Changed, Signature
 from smelt.statements import sql
-from smelt.statements.ranges import NOTHING, Ranges
+from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
 
 TABLE = "_smelt_ledger"
 FORMAT = 1
@@ -80,6 +80,8 @@ class Write(NamedTuple):
     ranges: Ranges
     columns: tuple[str, ...] | None = None
     """None if rows may have come or gone."""
+    by_edit: bool = False
+    """Logic changed, not data, so a reader of these columns is rebuilt."""
 
 
 @dataclass(frozen=True)
@@ -107,8 +109,14 @@ class Entry:
     def serial(self) -> int:
         return self.writes[-1].serial if self.writes else 0
 
-    def wrote(self, ranges: Ranges, columns: tuple[str, ...] | None = None) -> "Entry":
-        writes = (*self.writes, Write(self.serial + 1, ranges, columns))
+    def redefined(self, columns: Changed) -> "Entry":
+        return self if columns == () else self.wrote(EVERYTHING, columns, by_edit=True)
+
+    def writes_since(self, seen: Seen, *, by_edit: bool) -> list[Write]:
+        return [w for w in self.writes if w.serial > seen.serial and w.by_edit == by_edit]
+
+    def wrote(self, ranges: Ranges, columns: Changed = None, *, by_edit: bool = False) -> "Entry":
+        writes = (*self.writes, Write(self.serial + 1, ranges, columns, by_edit))
         if len(writes) > _MOST_WRITES:  # A reader this far behind redoes a little too much.
             oldest, second, *rest = writes
             writes = (Write(second.serial, oldest.ranges | second.ranges), *rest)
@@ -192,8 +200,8 @@ def _decode(data: dict[str, Any]) -> Entry:
         unverified=Ranges(data["unverified"]),
         coverage=Ranges(data["coverage"]),
         writes=tuple(
-            Write(serial, Ranges(ranges), None if names is None else tuple(names))
-            for serial, ranges, names in data["writes"]
+            Write(serial, Ranges(ranges), None if names is None else tuple(names), by_edit)
+            for serial, ranges, names, by_edit in data["writes"]
         ),
         runs=data["runs"],
         windowed=data["windowed"],

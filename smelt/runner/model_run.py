@@ -8,7 +8,7 @@ from smelt.analysis.binder import READS_A_FILE
 from smelt.analysis.definition import recipe
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.engines import Engine
-from smelt.planning.evolution import Evolution, evolve, signature_of
+from smelt.planning.evolution import Evolution, Redefined, Signature, evolve, signature_to_store
 from smelt.planning.profile import Profile
 from smelt.planning.window import Window, show_instant
 from smelt.project.names import relation_name
@@ -81,10 +81,29 @@ class ModelRun:
         )
 
     def evolution(self, entry: Entry) -> Evolution:
-        if entry.text == self.text:
+        redefined = self._redefined(entry)
+        if entry.text == self.text and not redefined:
             return Evolution("keep")
         query = self.site.compiler.workspace.query(self.profile.name)
-        return evolve(entry.signature, self.profile, query)
+        return evolve(entry.signature, self.profile, query, redefined)
+
+    def _redefined(self, entry: Entry) -> Redefined:
+        read = (name for name in self.profile.inputs if name in entry.inputs)
+        found = (self.site.surveyor.redefined(name, entry.inputs[name]) for name in read)
+        return {name: changed for one in found for name, changed in one.items()}
+
+    def _signature(self, entry: Entry) -> Signature:
+        """A definition rests on its inputs' keys, which hold only once those inputs are rebuilt."""
+        if entry.runs and entry.text == self.text and not self._redefined(entry):
+            unchanged = signature_to_store(self.profile) == entry.signature
+            return signature_to_store(self.profile, sure=unchanged)
+        compiler, entry_of = self.site.compiler, self.site.surveyor.entry_of
+        are_current = all(
+            upstream.text == text_digest(compiler, compiler.profile(name))
+            for name, read in self.profile.inputs.items()
+            if read.kind == "model" and name != self.profile.name and (upstream := entry_of(name))
+        )
+        return signature_to_store(self.profile, sure=are_current)
 
     def changes(self, entry: Entry, window: Window | None) -> list[Change]:
         return [
@@ -101,7 +120,7 @@ class ModelRun:
         return replace(
             entry,
             text=self.text,
-            signature=entry.signature if entry.text == self.text else signature_of(self.profile),
+            signature=self._signature(entry),
             inputs={change.read.name: change.seen for change in changes},
             coverage=entry.coverage | coverage_after(changes, window, now, entry_of),
             windowed=window is not None,

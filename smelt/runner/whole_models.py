@@ -37,7 +37,9 @@ def refresh_table(run: ModelRun) -> None:
     evolution = run.evolution(entry) if old else Evolution("rebuild", "", None)
     changes = run.changes(entry, None)
     calls_afresh = any(profile.volatility(c).called > Level.CLEAN for c in profile.facts.columns)
-    outdated = any(changes) or calls_afresh or run.reads_files
+    # An input that the edit brings in can matter only to what the edit changes.
+    known = (change for change in changes if change.read.name in entry.inputs or not evolution.why)
+    outdated = any(known) or calls_afresh or run.reads_files
     recorded = run.recorded(entry, changes, None)
     if not outdated and evolution.action == "keep":
         if recorded != entry:
@@ -47,7 +49,8 @@ def refresh_table(run: ModelRun) -> None:
     statements = [*run.clearing("table", run.entry), *run.techniques.create(WHOLE)]
     run.probe([WHOLE])
     recorded = replace(recorded, extent=EVERYTHING, pending=NOTHING, runs=entry.runs + 1)
-    run.commit(recorded.wrote(EVERYTHING, None if outdated else evolution.changed), statements)
+    recorded = recorded.wrote(EVERYTHING if outdated or not old else NOTHING)
+    run.commit(recorded.redefined(evolution.changed), statements)
 
 
 def replace_unplanned(site: Site, name: str) -> Built:
