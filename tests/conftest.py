@@ -1,6 +1,10 @@
+import os
+
 import pytest
 
 from tests.support.repo import Repo
+
+os.environ["SMELT_CACHE_DIR"] = ""  # Tests leave the developer's own cache alone.
 
 
 @pytest.fixture

@@ -27,6 +27,7 @@ from smelt.render.explain_text import model_text
 from smelt.statements.compiler import Compiler
 from smelt.statements.preview import cell_sql
 from smelt.statements.regions import check_axis
+from smelt.workspace.cache import user_cache
 from smelt.workspace.order import depths
 from smelt.workspace.workspace import Workspace
 
@@ -51,7 +52,7 @@ def explain_plan(
     if target and target not in project.config.targets:
         message, remedy = f'there is no target "{target}"', suggest(target, project.config.targets)
         raise SmeltError(Diagnostic("UnknownTarget", message, project.locate("targets"), remedy))
-    workspace = Workspace(project, target)
+    workspace = Workspace(project, target, cache=user_cache(project_dir))
     if scope is None:
         scope = selectors.scope_of(project, project_dir, Path.cwd())
     if name:
@@ -72,8 +73,7 @@ def _report_problems(workspace: Workspace, wanted: Set[str] | None) -> None:
     project = workspace.project
     names = None if wanted is None else _with_ancestors(project, wanted)
     found = project.diagnostics(names)
-    for name in project.entries if names is None else sorted(names):
-        derived = workspace[name]
+    for name, derived in workspace.derive_all(sorted(project.entries if names is None else names)):
         found += derived.errors
         if derived.profile and (wanted is None or name in wanted):
             found += derived.profile.warnings

@@ -15,6 +15,7 @@ from smelt.project.loader import Project
 from smelt.project.names import short_name
 from smelt.project.selectors import select
 from smelt.project.tree import DirectoryTree
+from smelt.workspace.cache import Cache, user_cache
 from smelt.workspace.order import depths
 from smelt.workspace.workspace import Derived, Workspace
 
@@ -31,7 +32,7 @@ def review(project_dir: Path, ref: str | None, selectors: Sequence[str] = ()) ->
             raise
         message = f"smelt.yml cannot be read at {baseline.ref}: {first.message}"
         raise unavailable(message, "compare with a commit where it can: --diff REF") from None
-    return diff_projects(baseline, old, new, selectors)
+    return diff_projects(baseline, old, new, selectors, cache=user_cache(project_dir))
 
 
 def diff_projects(
@@ -41,9 +42,10 @@ def diff_projects(
     selectors: Sequence[str] = (),
     *,
     lazy: bool = True,
+    cache: Cache | None = None,
 ) -> Report:
     """With `lazy` off, both versions are derived whole, which must come to the same."""
-    walk = _Walk(old, new, lazy=lazy)
+    walk = _Walk(old, new, lazy=lazy, cache=cache)
     shown = _selected(old, new, selectors) if selectors else {*old.entries, *new.entries}
     shifts = tuple(shift for shift in walk.shifts() if shift.model in shown)
     warnings = (d for d in new.diagnostics(walk.edited) if d.severity == "warning")
@@ -58,7 +60,7 @@ def diff_projects(
 
 
 class _Walk:
-    def __init__(self, old: Project, new: Project, *, lazy: bool) -> None:
+    def __init__(self, old: Project, new: Project, *, lazy: bool, cache: Cache | None) -> None:
         self.edits = Edits(old, new)
         self.edited = {name for name in self.edits.touched if self.edits.is_edited(name)}
         self.unanalysed: list[Unanalysed] = []
@@ -66,9 +68,9 @@ class _Walk:
         """For each entity, the nearest shifted or edited ones above it."""
         self._lazy = lazy
         self._rederived = set(self.edits.touched)
-        self._new = Workspace(new)
+        self._new = Workspace(new, cache=cache)
         twin = (self._new, lambda name: name not in self._rederived)
-        self._old = Workspace(old, twin=twin if lazy else None)
+        self._old = Workspace(old, cache=cache, twin=twin if lazy else None)
         self._edited_above: dict[str, tuple[str, ...]] = {}
 
     def shifts(self) -> Iterator[Shift]:
@@ -78,9 +80,20 @@ class _Walk:
         # Until the walk has passed an entity, it cannot be taken for its twin.
         self._rederived |= reached
         depth = depths(reached, self._parents)
+        ordered = sorted(names, key=lambda name: (depth.get(name, 0), name))
+        with self._new.working_ahead(ordered, self._versions):
+            yield from self._shifts(ordered, depth)
+
+    def _versions(self, name: str) -> tuple[Derived | None, Derived | None]:
+        # The working tree goes first, so that what both versions share has its positions.
+        after = self._new[name] if name in self._new.project.entries else None
+        return self._old[name] if name in self._old.project.entries else None, after
+
+    def _shifts(self, ordered: list[str], depth: dict[str, int]) -> Iterator[Shift]:
+        touched = self.edits.touched
         differing: set[str] = set()
         notable = set(self.edited)
-        for name in sorted(names, key=lambda name: (depth.get(name, 0), name)):
+        for name in ordered:
             parents = self._parents(name)
             self._edited_above[name] = _nearest(parents, self.edited, self._edited_above)
             self.notable_above[name] = _nearest(parents, notable, self.notable_above)
@@ -91,9 +104,7 @@ class _Walk:
             if not affected and self._lazy:
                 self._rederived.discard(name)
                 continue
-            # The working tree goes first, so that what both versions share has its positions.
-            after = self._new[name] if name in new.entries else None
-            before = self._old[name] if name in old.entries else None
+            before, after = self._versions(name)
             if affected and not _publish_alike(before, after):
                 differing.add(name)
             if shift := self._shift(name, before, after):

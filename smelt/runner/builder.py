@@ -29,6 +29,7 @@ from smelt.statements import sql
 from smelt.statements.compiler import Compiler
 from smelt.statements.regions import Region, partitions_of, region_of
 from smelt.statements.techniques import Techniques
+from smelt.workspace.cache import user_cache
 from smelt.workspace.workspace import Workspace
 
 __all__ = ["Builder", "Built", "Coverage", "Request", "run_workspace"]
@@ -44,7 +45,9 @@ class Coverage(NamedTuple):
 def run_workspace(project: Project, project_dir: Path, target_name: str) -> Workspace:
     """Unlike a review, a run may look at the files that a model reads."""
     binder = Binder(with_files=Binder(partial(_with_files, project_dir)))
-    return Workspace(project, target_name, binder=binder, define=True)
+    return Workspace(
+        project, target_name, binder=binder, define=True, cache=user_cache(project_dir)
+    )
 
 
 def _with_files(project_dir: Path) -> duckdb.DuckDBPyConnection:

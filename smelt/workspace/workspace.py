@@ -1,10 +1,11 @@
 """One version of a project. A model is analysed when first asked for, after what it reads."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache
 
-from smelt.analysis.binder import Binder, Binding
+from smelt.analysis.binder import READS_A_FILE, Binder, Binding
 from smelt.analysis.derive import Analysis, analyse
 from smelt.analysis.query import Query, Reference
 from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
@@ -18,6 +19,9 @@ from smelt.project.entries import Kind
 from smelt.project.graph import reach
 from smelt.project.loader import Project
 from smelt.project.models import Model
+from smelt.workspace.cache import Cache
+from smelt.workspace.helpers import working_ahead
+from smelt.workspace.memo import Memo
 from smelt.workspace.self_reading import earlier_partitions, may_read_itself
 
 _READABLE = (Kind.MODEL, Kind.SOURCE, Kind.SEED)
@@ -48,6 +52,7 @@ class Workspace:
         *,
         binder: Binder | None = None,
         define: bool = False,
+        cache: Cache | None = None,
         twin: "tuple[Workspace, Callable[[str], bool]] | None" = None,
     ) -> None:
         """`define` also derives each model's definition.
@@ -60,6 +65,10 @@ class Workspace:
         self._binder: Binder = binder or (twin[0]._binder if twin else Binder())
         self._define = define
         self._derived: dict[str, Derived] = {}
+        self._cache = cache
+        self._memo = cache and Memo(cache, project, self.query, (target, define))
+        self._from_files: set[str] = set()
+        """The models whose columns rest on a file, which no digest covers."""
 
     def __getitem__(self, name: str) -> Derived:
         # A chain of models can be longer than Python's stack is deep.
@@ -77,6 +86,17 @@ class Workspace:
                 path[needed] = self._needs(needed)
         return self._derived[name]
 
+    def derive_all(self, names: Sequence[str]) -> list[tuple[str, Derived]]:
+        with self.working_ahead(names):
+            return [(name, self[name]) for name in names]
+
+    def working_ahead(
+        self, names: Sequence[str], derive: Callable[[str], object] | None = None
+    ) -> AbstractContextManager[None]:
+        """Let other cores start on entities that the caller is about to ask for, in this order."""
+        shared = self._cache is not None and self._cache.is_usable
+        return working_ahead(names if shared else (), derive or self.__getitem__)
+
     def query(self, name: str) -> Query:
         """Of a model or a check. Raises SmeltError."""
         is_model = self.project.entries[name].kind is Kind.MODEL
@@ -86,8 +106,16 @@ class Workspace:
     def _is_twins(self, name: str) -> bool:
         return self._twin is not None and self._twin[1](name)
 
+    def _recall(self, name: str) -> bool:
+        """What the cache has needs nothing above it to be derived."""
+        if self._memo and (kept := self._memo.get(name)):
+            published, profile, gap = kept
+            self._derived[name] = Derived(published, profile, gap=gap)
+        return bool(self._memo and kept)
+
     def _needs(self, name: str) -> Iterator[str]:
-        if self.project.entries[name].kind in (Kind.MODEL, Kind.CHECK) and not self._is_twins(name):
+        kind = self.project.entries[name].kind
+        if kind in (Kind.MODEL, Kind.CHECK) and not self._is_twins(name) and not self._recall(name):
             try:
                 references = self.query(name).references
             except SmeltError:
@@ -142,7 +170,12 @@ class Workspace:
         if errors := list(check_declarations(model, analysis.facts, inputs, readable)):
             raise SmeltError(*errors)
         profile = plan(model, analysis, inputs, self._environment(model))
-        return Derived(publish_model(profile), profile, gap=analysis.gap)
+        published = publish_model(profile)
+        if analysis.gap == READS_A_FILE or any(p in self._from_files for p, _ in read.values()):
+            self._from_files.add(name)
+        elif self._memo:
+            self._memo.put(name, (published, profile, analysis.gap))
+        return Derived(published, profile, gap=analysis.gap)
 
     def _bind(self, query: Query, read: _Inputs) -> Binding:
         return self._binder.bind(query, {a: found.facts for a, (_, found) in read.items()})
