@@ -61,22 +61,20 @@ AGGREGATES = _names("""
     variant_group_object wavg weighted_avg
 """)
 # Each takes its first argument from the row where its second is best.
-PICKS_BY = _names("max_by min_by arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last")
-DUPLICATE_BLIND = (
-    _names("""
-    any_value approx_count_distinct bit_and bit_or bitstring_agg bool_and bool_or first last max min
-    grouping
+PICKS_BY = _names("""
+    max_by min_by max_by_n min_by_n arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last
 """)
-    | PICKS_BY
-)
-ORDER_SENSITIVE = (
-    _names("""
+# With this many arguments, each gives a list of the best few, and is known here as `max_n`.
+TOP_N = {("min", 2), ("max", 2), ("min_by", 3), ("max_by", 3)}
+DUPLICATE_BLIND = _names("""
+    any_value approx_count_distinct arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last
+    bit_and bit_or bitstring_agg bool_and bool_or first last max max_by min min_by grouping
+""")
+ORDER_SENSITIVE = PICKS_BY | _names("""
     any_value first last list string_agg json_group_array json_group_object json_group_structure
     jsonarrayagg jsonobjectagg variant_group_array variant_group_object mode approx_top_k lttb
     approx_quantile approxquantile approxtopk reservoir_quantile firstvalue lastvalue nthvalue
 """)
-    | PICKS_BY
-)
 SUMS = _names("sum avg fsum favg kahan_sum sumkahan")
 RANKS = _names("rownumber rank denserank")
 WHOLE_PARTITION_RANKS = _names("percentrank cumedist ntile fill")
@@ -85,6 +83,7 @@ FRAME_PICKS = _names("firstvalue lastvalue nthvalue")
 RANKS_PEERS_ALIKE = _names("rank denserank percentrank cumedist")
 IGNORE_FRAMES = RANKS | WHOLE_PARTITION_RANKS | OFFSETS
 POSITIONAL = OFFSETS | _names("rownumber ntile fill")
+TABLE_FUNCTIONS = _names("range generate_series explode")
 SET_RETURNING = _names("explode unlist regexp_split_to_table generate_subscripts")
 
 VARIES_BY_ROW = _names("""

@@ -312,7 +312,7 @@ def _window(rows: Dependencies, window: WindowCall) -> Dependencies:
             _settles((*window.partition, column), window.position),
             _settles(window.position, [column]),
         ]
-    elif not window.order and not window.frame and function not in functions.POSITIONAL:
+    elif not (window.order or window.frame or function in functions.POSITIONAL | {"nthvalue"}):
         rules.append(_settles(window.partition, [column]))
     present = _is_present(window.call, rows.present(), nonempty=not window.frame)
     return replace(
@@ -333,6 +333,7 @@ def _union(union: UnionAll, below: list[Dependencies]) -> Dependencies:
     rules = [_settles([union.row], union.defines)]
     exact = [c for c in union.outputs if _widens_exactly([columns[c] for _, columns in arms])]
     labels = [c for c in exact if all(columns[c] in rows.values for rows, columns in arms)]
+    labels = [c for c in labels if c.family != "interval"]  # A month equals 30 days.
     labellings = {tuple(rows.values[columns[c]].value for c in labels) for rows, columns in arms}
     if len(labellings) == len(arms):
         rules.append(_settles(labels, [union.arm]))

@@ -107,7 +107,10 @@ class Repeats:
         survivors, kept = rows.closure(groups), []
         for route, occurrence in zip(self._routes[node.input], self._at(node.input), strict=True):
             shared = rows.closure(route.shared, route.row.reads)
-            if groups <= shared:
+            if node.sets and (groups <= shared or route.shared <= survivors):
+                earlier = (*occurrence.multipliers, self._multiplier(node.row, NONE))
+                kept.append(route._replace(row=node.row, shared=NONE, earlier=earlier))
+            elif groups <= shared:
                 kept.append(_Route(route.origin, node.row, node.row.reads, (), route.paths))
             elif route.shared <= survivors:
                 earlier = occurrence.multipliers or (self._multiplier(node.row, NONE),)

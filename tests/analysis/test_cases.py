@@ -24,9 +24,8 @@ import yaml
 
 from smelt.analysis.timeline import DAYS, HOUR, margins_around
 from smelt.project.names import short_name
-from smelt.workspace.workspace import Workspace
 from tests.generated.claims import Claims
-from tests.generated.projects import load
+from tests.generated.projects import analysed, load
 from tests.generated.warehouse import Warehouse
 
 DATA_SETS = range(2)
@@ -42,7 +41,7 @@ CASES = [
 def test_the_facts_are_as_stated_and_hold(case):
     expected = dict(case)
     texts = {name: _addressed(expected.pop(name)) for name in ("up", "sql") if name in expected}
-    workspace = Workspace(load(texts))
+    workspace = analysed(load(texts))
 
     derived = workspace["sql"]
 

@@ -7,9 +7,8 @@ import duckdb
 import pytest
 
 from smelt.analysis.facts import Level
-from smelt.workspace.workspace import Workspace
 from tests.generated.claims import Claims
-from tests.generated.projects import load
+from tests.generated.projects import analysed, load
 from tests.generated.warehouse import Warehouse
 
 # DuckDB calls these unstable, yet they are fixed by the session, or yield no data.
@@ -54,7 +53,7 @@ def _calls(names, template="{}"):
 
 def _facts_that_hold(sql):
     texts = {"m": sql}
-    workspace = Workspace(load(texts))
+    workspace = analysed(load(texts))
     assert not workspace["m"].gap
     claims = Claims(workspace, Warehouse(0).add(texts), "m", random.Random(0))
     assert [claim for claim in (*claims.of_rows(), *claims.of_changes()) if not claim[2]] == []
@@ -96,5 +95,5 @@ def test_no_function_of_the_moment_is_clean(call):
 
 
 def _level(call):
-    derived = Workspace(load({"m": f"SELECT {call} AS x FROM smelt.sources.events"}))["m"]
+    derived = analysed(load({"m": f"SELECT {call} AS x FROM smelt.sources.events"}))["m"]
     return derived.profile.facts.columns[0].volatility.level

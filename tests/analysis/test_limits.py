@@ -5,8 +5,7 @@ A shape that took exponential time would never end at these sizes.
 
 import pytest
 
-from smelt.workspace.workspace import Workspace
-from tests.generated.projects import load
+from tests.generated.projects import analysed, load
 
 EVENTS = "smelt.sources.events"
 DOUBLED = "c{0} + c{0} AS c{1}"
@@ -68,7 +67,7 @@ KEEPS_ITS_KEY = {
 
 @pytest.mark.parametrize("sql", KEEPS_ITS_KEY.values(), ids=KEEPS_ITS_KEY)
 def test_a_large_query_is_followed(sql):
-    derived = Workspace(load({"m": f"---\nrefresh: incremental\n{DAILY}\n---\n{sql}"}))["m"]
+    derived = analysed(load({"m": f"---\nrefresh: incremental\n{DAILY}\n---\n{sql}"}))["m"]
 
     assert (derived.errors, derived.gap) == ((), "")
     assert ("id",) in derived.profile.facts.keys
@@ -78,13 +77,13 @@ def test_a_large_query_is_followed(sql):
 def test_a_union_of_1000_arms():
     sql = _listing(f"SELECT {{0}} AS arm, id, d FROM {EVENTS}", 1000, " UNION ALL ")
 
-    assert Workspace(load({"m": sql}))["m"].profile.facts.keys == (("arm", "id"),)
+    assert analysed(load({"m": sql}))["m"].profile.facts.keys == (("arm", "id"),)
 
 
 def test_a_chain_of_2000_models():
     models = {f"m{i + 1}": f"SELECT id, d + 1 AS d FROM smelt.m{i}" for i in range(2000)}
 
-    facts = Workspace(load({"m0": f"FROM {EVENTS}", **models}))["m2000"].profile.facts
+    facts = analysed(load({"m0": f"FROM {EVENTS}", **models}))["m2000"].profile.facts
 
     assert facts.keys == (("id",),)
 
@@ -104,7 +103,7 @@ def test_a_diamond_of_views_30_deep(merge):
         models[f"b{i}"] = f"SELECT id, d + 1 AS d FROM smelt.m{i}"
         models[f"m{i + 1}"] = merge.format(i)
 
-    facts = Workspace(load(models))["m30"].profile.facts
+    facts = analysed(load(models))["m30"].profile.facts
 
     assert sum(occurrence.paths for occurrence in facts.occurrences) == 2**30
 
@@ -128,6 +127,6 @@ REFUSED = {
 
 @pytest.mark.parametrize(("sql", "reason"), REFUSED.values(), ids=REFUSED)
 def test_beyond_a_limit_smelt_says_so(sql, reason):
-    derived = Workspace(load({"m": sql}))["m"]
+    derived = analysed(load({"m": sql}))["m"]
 
     assert reason in (derived.gap or derived.errors[0].message)

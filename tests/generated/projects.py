@@ -1,8 +1,11 @@
 """Chains of random models, as files that smelt can load."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
+from smelt.analysis.binder import Binder, sandbox
 from smelt.project.loader import Project
+from smelt.workspace.workspace import Workspace
 from tests.generated.printing import print_model
 from tests.generated.queries import Queries
 from tests.generated.sources import SOURCES
@@ -14,6 +17,7 @@ BASE_FILES = {
 }
 KINDS = ("view", "view", "ephemeral", "table", "partition", "partition", "key")
 
+_shared_sandbox = cache(sandbox)
 _SOURCES = [source.relation for source in SOURCES]
 
 
@@ -74,6 +78,11 @@ def project_files(texts):
 
 def load(texts):
     return Project(MemoryTree(project_files(texts)))
+
+
+def analysed(project):
+    """A workspace that binds in a database it shares with others, as opening one is slow."""
+    return Workspace(project, binder=Binder(_shared_sandbox))
 
 
 class MemoryTree:

@@ -6,6 +6,7 @@ python -m tests.generated.soak --show 17
 
 import argparse
 import random
+import re
 import sys
 import time
 import traceback
@@ -16,14 +17,16 @@ from typing import NamedTuple
 
 import duckdb
 
-from smelt.workspace.workspace import Workspace
 from tests.generated import reviews
 from tests.generated.claims import Claims
 from tests.generated.mutations import mutations
-from tests.generated.projects import load, model_texts, random_models
+from tests.generated.projects import analysed, load, model_texts, random_models
 from tests.generated.warehouse import TooManyRows, Warehouse
 
 MOST_FALSE_ALARMS = 0.01
+
+# The sum is truly inflated, and a new model is checked in full. It counts against smelt anyway.
+_MOVED_SUM = re.compile(r"\w+_part\d+: Totals may inflate\. A row of [\w ,]+ can be counted")
 
 
 class Finding(NamedTuple):
@@ -43,6 +46,10 @@ class Results:
     claims: Counter = field(default_factory=Counter)
     faults: list = field(default_factory=list)
     false_alarms: list = field(default_factory=list)
+
+    @property
+    def queries(self):
+        return self.counts["queries"] + self.counts["rewritten queries"]
 
     @property
     def passed(self):
@@ -78,7 +85,7 @@ class _Trial:
         self._project = load(self._texts)
 
     def run(self):
-        workspace = Workspace(self._project)
+        workspace = analysed(self._project)
         for model in self._models:
             self._check(workspace, model)
         if self._mutating:
@@ -98,33 +105,55 @@ class _Trial:
     def _check(self, workspace, model):
         counts, derived = self._results.counts, workspace[model.name]
         counts["queries"] += 1
-        counts["queries with a gap"] += bool(derived.gap)
+        if derived.gap:
+            counts["queries with a gap"] += 1
+            counts[f"queries with a gap: {derived.gap}"] += 1
         if derived.errors:
             self._fault("valid SQL called broken", f"{model.name}: {derived.errors[0].message}")
         if not derived.profile:
             return
         claims = Claims(workspace, self._warehouse, model.name, self._rng, model.query.fields)
-        kinds = set()
-        for kind, what, holds in (*claims.of_rows(), *claims.of_changes()):
-            self._results.claims[kind] += 1
-            kinds.add(kind)
-            if not holds:
-                self._fault(f"false {kind}", f"{model.name} {what}")
+        kinds = self._judge(model, self._texts, [*claims.of_rows(), *claims.of_changes()])
         counts["queries with a key"] += "key" in kinds
         counts["queries with a bounded reach"] += "reach" in kinds
         counts["queries with no claim"] += not kinds
 
+    def _judge(self, model, texts, claims):
+        for kind, what, holds in claims:
+            self._results.claims[kind] += 1
+            if not holds:
+                self._fault(f"false {kind}", f"{model.name} {what}", texts)
+        return {kind for kind, _, _ in claims}
+
     def _rewrite(self):
-        texts = model_texts(self._models, style=-self._seed)
-        self._results.counts["rewrites"] += 1
-        if alarms := reviews.alarms(self._project, load(texts)):
+        counts, texts = self._results.counts, model_texts(self._models, style=-self._seed)
+        project = load(texts)
+        alarms = reviews.alarms(self._project, project)
+        if alarms and not self._is_runnable(texts):
+            return  # DuckDB implements some spellings and not others.
+        counts["rewrites"] += 1
+        if alarms:
             finding = Finding(self._seed, "false alarm", alarms[0], (self._texts, texts))
-            try:
-                Warehouse(self._seed, "edited").add(texts)
-            except duckdb.Error:  # DuckDB implements some spellings and not others.
-                self._results.counts["rewrites"] -= 1
-            else:
-                self._results.false_alarms.append(finding)
+            self._results.false_alarms.append(finding)
+            counts["false alarms"] += 1
+            counts["false alarms: an inflated sum, moved to a new view"] += all(
+                _MOVED_SUM.match(alarm) for alarm in alarms
+            )
+        workspace = analysed(project)
+        for model in self._models:
+            if workspace[model.name].profile:  # Its rows are those of the first spelling.
+                counts["rewritten queries"] += 1
+                claims = Claims(
+                    workspace, self._warehouse, model.name, self._rng, model.query.fields
+                )
+                self._judge(model, texts, list(claims.of_rows()))
+
+    def _is_runnable(self, texts):
+        try:
+            Warehouse(self._seed, "edited").add(texts)
+        except duckdb.Error:
+            return False
+        return True
 
     def _mutate(self):
         index = self._rng.randrange(len(self._models))
@@ -157,17 +186,22 @@ def main():
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--show", type=int, nargs="+", metavar="SEED", help="print what one finds")
     options = parser.parse_args()
-    seeds = options.show or count(options.first_seed)
-    results = soak(seeds, lambda results: results.counts["queries"] >= options.queries)
-    for finding in results.faults + results.false_alarms:
-        print(finding)
-        for texts in finding.texts if options.show else ():
-            print(*(f"-- {name}\n{text}" for name, text in texts.items()), sep="\n", end="\n\n")
+    printed = set()
+
+    def report_until_enough(results):
+        for finding in results.faults + results.false_alarms:
+            if finding[:3] not in printed:
+                printed.add(finding[:3])
+                print(finding, flush=True)
+                for texts in finding.texts if options.show else ():
+                    print(*(f"-- {name}\n{text}" for name, text in texts.items()), "", sep="\n")
+        return results.queries >= options.queries
+
+    results = soak(options.show or count(options.first_seed), report_until_enough)
     figures = {
         **dict(sorted(results.counts.items())),
         **{f"claims: {kind}": number for kind, number in sorted(results.claims.items())},
         "false claims, missed repeats and tracebacks": len(results.faults),
-        "false alarms": len(results.false_alarms),
         "CPU seconds": round(time.process_time()),
     }
     for name, number in figures.items() if not options.show else ():

@@ -32,6 +32,8 @@ class Source:
     granularity: str = "day"
     days_late: tuple[int, ...] = (0,)
     """How long after an event its partition can be."""
+    recurring: bool = False
+    """The rows of one `k` lie within two days."""
 
     @property
     def address(self):
@@ -66,6 +68,9 @@ class Source:
             "columns": [vars(column) for column in self.declared.columns],
             "mutation_profile": "append_only" if self.partition else "mutable_snapshot",
         }
+        if self.recurring:
+            recurrence = {"key": ["k"], "window": "2 days"}
+            keys["mutation_profile"] = {"kind": "append_only", "key_recurrence": recurrence}
         if self.key:
             keys["unique_key"] = list(self.key)
         if self.partition:
@@ -87,6 +92,8 @@ class Source:
                 else self._value(column, rng, day)
                 for column in self.declared.columns
             }
+            if self.recurring:
+                row["k"] = max(0, (day - DAYS[0]).days) // 2
             rows[tuple(row[name] for name in self.key) or number] = row
         return list(rows.values())
 
@@ -138,6 +145,14 @@ SOURCES = (
         ("batch", "k"),
         event_time="ts",
         partition="batch",
+    ),
+    Source(
+        "retries",
+        "id INTEGER, k INTEGER, n INTEGER?, ts TIMESTAMP, d DATE",
+        ("id",),
+        event_time="ts",
+        partition="d",
+        recurring=True,
     ),
     Source("things", "k INTEGER, tag VARCHAR?, n INTEGER?, flag BOOLEAN?, d DATE?", ("k",)),
     Source("labels", "tag VARCHAR, n INTEGER", ("tag",)),

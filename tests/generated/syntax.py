@@ -134,8 +134,10 @@ class SetOperation:
 
     @property
     def fields(self):
+        # A group's row can show an id without standing for that one row.
+        rows = not any(getattr(arm, "groups", ()) for arm in (self.left, self.right))
         return tuple(
-            ours._replace(id_of=ours.id_of if ours.id_of == theirs.id_of else "")
+            ours._replace(id_of=ours.id_of if rows and ours.id_of == theirs.id_of else "")
             for ours, theirs in zip(self.left.fields, self.right.fields, strict=True)
         )
 

@@ -36,7 +36,7 @@ class Expressions:
         self.scope = scope
         self.aggregations: dict[Call, Aggregation] = {}
         self.aggregate_calls: list[tuple[exp.Expr, Column]] = []
-        self.windows: list[PendingWindow] = []
+        self.windows: dict[object, PendingWindow] = {}
         self.subqueries: dict[Column, Lowered] = {}
         self.unnests: list[Column] = []
         self.prefers_alias: Callable[[str], bool] | None = None
@@ -64,7 +64,9 @@ class Expressions:
                 return Call(first, (), None, self.context.query.locate(node))
             if (row := self.scope.table(first)) is None or fields:
                 raise Unsupported(f'the name "{node.name}"')
-            return row[0].column if len(row) == 1 else Call("row", tuple(o.column for o in row))
+            columns = tuple(output.column for output in row)
+            generated = getattr(columns[0].formula, "name", "") in functions.TABLE_FUNCTIONS
+            return columns[0] if generated else Call("row", columns, "struct")
         for name in fields:
             value = Call("field", (value, Constant(name, None)))
         return value
@@ -103,8 +105,8 @@ class Expressions:
         if query := node.args.get("query"):
             return self._subquery_value("eq any", query, node.this)
         if not node.expressions:
-            return self._call(node)
-        args = tuple(map(self.lower, [node.this, *node.expressions]))
+            return Call("contained", self._arguments(node, with_flags=False), "boolean")
+        args = self.lower(node.this), *dict.fromkeys(map(self.lower, node.expressions))
         return Call("eq" if len(args) == 2 else "in", args, "boolean")
 
     def _is(self, node: exp.Expr) -> Scalar:
@@ -143,11 +145,15 @@ class Expressions:
     def _with_parameters(self, node: exp.Expr) -> Scalar:
         """A lambda or a list comprehension, whose parameters hide columns of the same name."""
         declared = [*node.expressions, node.args.get("expression"), node.args.get("position")]
-        iterated = [self.lower(node.args["iterator"])] if "iterator" in node.args else []
+        names = {part.name.lower() for part in declared if part}
+        used = {name.name.lower() for name in node.this.find_all(exp.Identifier)}
+        # sqlglot takes `upper(doc -> 'a')` for a lambda too, with a parameter that it never uses.
+        read = [value for name in sorted(names - used) if (value := self.scope.bare(name))]
+        read += [self.lower(node.args["iterator"])] if "iterator" in node.args else []
         outside = self._parameters
-        self._parameters |= {part.name.lower() for part in declared if part}
+        self._parameters |= names
         try:
-            return Call("function", (self._call(node), *iterated))
+            return Call("function", (self._call(node), *read))
         finally:
             self._parameters = outside
 
@@ -178,8 +184,9 @@ class Expressions:
         call = self._aggregation(node.this)
         if call.order and call.function in functions.IGNORE_FRAMES:
             raise Unsupported("a ranking, LAG or LEAD with an ORDER BY of its own")
-        self.windows.append(PendingWindow(call, node))
-        return call.column
+        pending = PendingWindow(call, node)
+        spelling = id(node) if node.find(exp.Rand, exp.Uuid, exp.Anonymous) else node
+        return self.windows.setdefault(spelling, pending).call.column
 
     def _aggregate(self, node: exp.Expr) -> Scalar:
         preference, self.prefers_alias = self.prefers_alias, None
@@ -212,6 +219,8 @@ class Expressions:
             operands += operand.expressions if isinstance(operand, exp.Distinct) else [operand]
         name = _name(node)
         args = tuple(self.lower(x) for x in operands if x and not isinstance(x, exp.Star))
+        if (name, len(args)) in functions.TOP_N:
+            name = f"{name}_n"
         sort = tuple(self.lower(key.this) for key in order)
         modifiers += [self._call(key) for key in order] + [Constant("distinct", None)] * distinct
         family = functions.family_of_call(name, args, node)
@@ -241,6 +250,8 @@ class Expressions:
                 return Constant(-number, family)
             case "date", [value]:
                 return Call("cast", (value, Constant("DATE", None)), "date")
+            case _, [] if name in functions.VARIES_BY_RUN and self.scope.local(name):
+                raise Unsupported(f"a column called {name}")
             case "age", [_]:
                 name = "age_today"
             case _ if name in functions.VARIES_BY_ROW:  # No two such calls are the same value.

@@ -31,7 +31,11 @@ def lower(query: Query, inputs: Mapping[str, tuple[str, Facts]]) -> Lowered:
     if query.tree is None:
         raise Unsupported("syntax that smelt's parser does not know")
     by_address = {address.lower(): found for address, found in inputs.items()}
-    return _lower_query(Context(query, by_address, _lower_query), query.tree, {}, None)
+    try:
+        return _lower_query(Context(query, by_address, _lower_query), query.tree, {}, None)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        # sqlglot has a thousand kinds of node. One of an unforeseen shape proves nothing.
+        raise Unsupported("a construct that it has no rule for") from error
 
 
 def _lower_query(context: Context, node: exp.Expr, ctes: Ctes, parent: Scope | None) -> Lowered:

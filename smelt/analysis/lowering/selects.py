@@ -95,6 +95,8 @@ class _Select:
         on = distinct.args.get("on") if distinct else None
         firsts = [self._sort_value(key) for key in on.expressions] if on else []
         order = self._order() if on or has_limit(node) else []
+        if node.args.get("order") and node.args["order"].find(exp.Explode):
+            raise Unsupported("UNNEST in ORDER BY")
 
         if self._is_grouped():
             self._aggregate(sets)
@@ -199,7 +201,10 @@ class _Select:
             return [[]]
         if group.args.get("all") and not group.expressions:
             expressions = self._expressions
-            calls = (*expressions.aggregations.values(), *(w.call for w in expressions.windows))
+            calls = (
+                *expressions.aggregations.values(),
+                *(w.call for w in expressions.windows.values()),
+            )
             later = {call.column for call in calls}
             values = (value for _, value, _ in self._items)
             return [[value for value in values if value.reads and value.reads.isdisjoint(later)]]
@@ -208,6 +213,13 @@ class _Select:
             sets = [a + b for a, b in product(sets, self._sets_of(part))]
             if len(sets) > _MOST_GROUPING_SETS:
                 raise Unsupported("so many grouping sets")
+        if len(sets) > 1:
+            names = {
+                column.name.lower() for column in group.find_all(exp.Column) if not column.table
+            }
+            named = [value for name, value, _ in self._items if name.lower() in names]
+            if len(set(named)) < len(named):
+                raise Unsupported("grouping sets that name one value by two aliases")
         return sets
 
     def _sets_of(self, node: exp.Expr) -> list[list[Scalar]]:
@@ -256,14 +268,15 @@ class _Select:
 
     def _sort_value(self, node: exp.Expr) -> Scalar:
         """In ORDER BY and DISTINCT ON, a bare name means a selected column first."""
+        node = node.unnest() if isinstance(node, exp.Paren) else node
         if isinstance(node, exp.Column) and not node.table:
-            for name, value, _ in self._items:
+            for name, value, _ in reversed(self._items):
                 if name.lower() == node.name.lower():
                     return value
         return self._by_position(node) or self._expressions.lower(node)
 
     def _aggregate(self, sets: list[list[Scalar]]) -> None:
-        for window in self._expressions.windows:  # Their clauses may hold more aggregates.
+        for window in self._expressions.windows.values():  # Their clauses may hold more aggregates.
             order = window_clause(window.node, "order")
             for part in [*(window_clause(window.node, "partition_by") or []), order]:
                 if part is not None and part.find(exp.AggFunc):
@@ -294,7 +307,7 @@ class _Select:
             return self._define(self._expressions.lower(node))
 
         calls = []
-        for call, node in self._expressions.windows:
+        for call, node in self._expressions.windows.values():
             partition = tuple(map(define, window_clause(node, "partition_by") or []))
             order = sort_keys(window_clause(node, "order"), define)
             frame = lower_frame(node, self._expressions)

@@ -68,7 +68,7 @@ def lower_values(context: Context, node: exp.Expr, ctes: Ctes, parent: Scope | N
         family = common_family(cells)
         columns.append(Column(f"col{index}", family, Call("values", cells)))
         values = {cell.value for cell in cells if isinstance(cell, Constant)} - {None}
-        if family not in (None, "float") and len(values) == len(cells):
+        if family not in (None, "float", "interval") and len(values) == len(cells):
             unique.append(columns[-1])
     at = context.query.locate(node)
     return _selecting(Opaque("VALUES", tuple(columns), at, tuple(unique), single=len(rows) == 1))
@@ -191,6 +191,8 @@ class _From:
     def _join(self, left: Tables, right: Tables, node: exp.Join) -> Tables:
         if node.method == "POSITIONAL":
             raise Unsupported("POSITIONAL JOIN")
+        if node.method == "ASOF" and node.side in ("RIGHT", "FULL"):
+            raise Unsupported(f"ASOF {node.side} JOIN")
         kind = _kind(node)
         both = Scope(
             left.scope.parent,

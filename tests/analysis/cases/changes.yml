@@ -31,3 +31,6 @@ lineage-of-a-window:
 lineage-of-a-series:
   sql: SELECT g FROM generate_series(1, (SELECT max(n)::BIGINT FROM @events)) AS s(g)
   lineage: {g: [events.n]}
+the-largest-few-do-not-fold-as-a-maximum:
+  sql: SELECT d, max(n, 2) AS top FROM @events GROUP BY d
+  keys: [[d]]

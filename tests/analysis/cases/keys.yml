@@ -111,3 +111,28 @@ a-collated-column-is-no-constant:
 exists-rejects-nulls-as-a-semi-join-does:
   sql: SELECT k FROM @events e WHERE EXISTS (FROM @things t WHERE t.k = e.k)
   not_null: [k]
+grouping-sets-repeat-rows:
+  sql: SELECT id, d FROM @events GROUP BY CUBE (id, d)
+  repeated: [events]
+grouping-sets-by-two-aliases:
+  sql: SELECT n AS a, n AS b FROM @events GROUP BY ROLLUP (a, b)
+  gap: two aliases
+unnest-in-order-by:
+  sql: SELECT id FROM @events ORDER BY unnest([1, 2])
+  gap: UNNEST in ORDER BY
+a-month-equals-30-days:
+  sql: SELECT i, id FROM (VALUES (INTERVAL 1 MONTH), (INTERVAL 30 DAY)) t(i), (SELECT INTERVAL 1 MONTH AS j, id FROM @events)
+  keys: []
+a-month-is-no-label:
+  sql: SELECT INTERVAL 1 MONTH AS side, id FROM @events UNION ALL SELECT INTERVAL 30 DAY, id FROM @arrivals
+  keys: []
+nth-value-by-a-column:
+  sql: SELECT DISTINCT d, nth_value(id, n) OVER (PARTITION BY d) AS s FROM @events
+  keys: [[d, s]]
+asof-right-join:
+  sql: SELECT a.id FROM @events e ASOF RIGHT JOIN @arrivals a ON e.ts >= a.ts
+  gap: ASOF RIGHT
+a-window-repeated-in-qualify:
+  sql: SELECT k, row_number() OVER (PARTITION BY k) AS rn FROM @events QUALIFY row_number() OVER (PARTITION BY k) <= 2
+  keys: [[k, rn]]
+  volatile: {}

@@ -40,3 +40,6 @@ is-not-false-passes-null:
 not-between-passes-a-null-bound:
   sql: SELECT k FROM @events WHERE n NOT BETWEEN k AND 2
   not_null: []
+not-in-an-empty-list-passes-null:
+  sql: SELECT k FROM @events WHERE k NOT IN []
+  not_null: []

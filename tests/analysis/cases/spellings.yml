@@ -127,3 +127,24 @@ an-unknown-function:
 a-file:
   sql: FROM read_csv('elsewhere.csv')
   gap: file
+order-by-a-bracketed-alias:
+  sql: SELECT n AS id, tag FROM @events ORDER BY (id) LIMIT 3
+  volatile: {tag: Run}
+the-last-of-two-aliases-counts:
+  sql: SELECT DISTINCT ON (x) id AS x, n AS x FROM @events
+  volatile: {x: Run}
+a-table-of-one-column-as-a-struct:
+  sql: SELECT a::TEXT AS t FROM @events LEFT JOIN (SELECT id FROM @arrivals WHERE n > 2) a USING (id)
+  lax_keys: []
+a-column-called-current-date:
+  sql: SELECT current_date AS t FROM (SELECT n AS current_date FROM @events)
+  gap: current_date
+a-function-with-its-schema:
+  sql: SELECT main.abs(n) AS a FROM @events
+  gap: smelt cannot follow
+a-json-arrow-is-no-lambda:
+  sql: SELECT upper(doc -> 'a') AS x FROM (SELECT json_object('a', n) AS doc FROM @events)
+  lineage: {x: [events.n]}
+a-sequence:
+  sql: SELECT nextval('ids') AS id
+  gap: sequence

@@ -1,0 +1,82 @@
+# False all-clears and false alarms that generated projects, or odd SQL, once drew from smelt.
+cases:
+  - name: any-of-a-list-is-not-a-lookup
+    before:
+      m.sql: |
+        SELECT o.order_id, c.country
+        FROM smelt.sources.shop.orders AS o
+        JOIN smelt.sources.shop.customers AS c ON c.customer_id = o.customer_id
+    after: {m.sql: ["= o.customer_id", "= ANY ([o.customer_id, o.store_id])"]}
+    truth: {duplicates: [m, order_id]}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate}]
+
+  - name: a-collation-set-upstream-loosens-a-join
+    before:
+      up.sql: SELECT order_id, coupon AS coupon FROM smelt.sources.shop.orders
+      m.sql: |
+        SELECT u.order_id
+        FROM smelt.up AS u
+        JOIN (SELECT DISTINCT kind FROM smelt.sources.shop.addresses) AS a ON a.kind = u.coupon
+    after: {up.sql: ["coupon AS", "coupon COLLATE NOCASE AS"]}
+    truth: {duplicates: [m, order_id]}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate, of: [up]}]
+
+  - name: a-rollup-doubles-a-total-downstream
+    before:
+      m.sql: SELECT store_id, SUM(items) AS items FROM smelt.sources.shop.orders GROUP BY store_id
+      reader.sql: SELECT SUM(items) AS items FROM smelt.m
+    after: {m.sql: ["BY store_id", "BY ROLLUP (store_id)"]}
+    truth: {differs: reader}
+    expect: [{model: reader, severity: risk, kind: rows_may_duplicate}]
+
+  - name: max-by-starts-to-meet-ties
+    before:
+      m.sql: |
+        SELECT store_id, MAX_BY(total, order_id) AS latest
+        FROM smelt.sources.shop.orders GROUP BY store_id
+    after: {m.sql: ["total, order_id", "total, order_date"]}
+    expect: [{model: m, severity: risk, kind: column_semantics}]
+
+  - name: ties-reach-a-column-computed-before-the-dedupe
+    before:
+      m.sql: |
+        WITH ranked AS (
+          SELECT store_id, total * 2 AS doubled,
+            ROW_NUMBER() OVER (PARTITION BY store_id ORDER BY order_id) AS rn
+          FROM smelt.sources.shop.orders
+        )
+        SELECT store_id, doubled FROM ranked WHERE rn = 1
+    after: {m.sql: ["BY order_id", "BY order_date"]}
+    expect: [{model: m, severity: risk, kind: column_semantics, says: doubled}]
+
+  - name: a-constant-moves-to-the-other-side-of-a-plus
+    before: {m.sql: SELECT order_id + 1 AS next_id FROM smelt.sources.shop.orders}
+    after: {m.sql: ["order_id + 1", "1 + order_id"]}
+    truth: {same: m}
+    expect: no_downgrade
+
+  - name: qualify-spells-out-a-selected-window
+    before:
+      m.sql: |
+        SELECT store_id, ROW_NUMBER() OVER (PARTITION BY store_id ORDER BY order_id) AS rn
+        FROM smelt.sources.shop.orders
+        QUALIFY rn = 1
+    after:
+      m.sql: ["QUALIFY rn", "QUALIFY ROW_NUMBER() OVER (PARTITION BY store_id ORDER BY order_id)"]
+    truth: {same: m}
+    expect: quiet
+
+  - name: a-union-padded-with-null-moves-into-a-cte
+    before:
+      m.sql: |
+        SELECT 'sale' AS kind, order_id, NULL AS refund_id FROM smelt.sources.shop.orders
+        UNION ALL
+        SELECT 'refund', NULL, refund_id FROM smelt.sources.shop.refunds
+    after:
+      m.sql:
+        - "SELECT 'sale'"
+        - "WITH arms AS (SELECT 'sale'"
+        - shop.refunds
+        - shop.refunds) SELECT kind, order_id + 0 AS order_id, refund_id + 0 AS refund_id FROM arms
+    truth: {same: m}
+    expect: no_downgrade
