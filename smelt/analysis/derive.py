@@ -98,7 +98,7 @@ def _derive(
     keys = derive_keys(root)
     lineage = Lineage(root, keys)
     repeats = Repeats(model, root, keys, lineage)
-    determinism = Determinism(root, keys, binding.unknown_functions)
+    determinism = Determinism(query, keys, binding.unknown_functions)
     links, padded = derive_links(root), find_padded(root)
     rows, present = keys[root], keys[root].present()
 

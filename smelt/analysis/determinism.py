@@ -4,7 +4,7 @@ Cut down to its clean columns, a relation with clean rows is the same bag of row
 """
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import pairwise
 from operator import or_
 
@@ -18,12 +18,14 @@ from smelt.analysis.relations import (
     Filter,
     Join,
     Limit,
+    Lowered,
     Opaque,
     Relation,
     Scan,
     Window,
     WindowCall,
     bottom_up,
+    walk,
 )
 from smelt.analysis.scalars import Call, Column, Scalar, calls_in, reads_of
 from smelt.diagnostics import Location
@@ -33,17 +35,18 @@ _CLAUSES_THAT_PICK = {"limit", "offset", "fetch", "over", "asof", "positional"}
 
 
 class Determinism:
-    def __init__(self, root: Relation, keys: Keys, unknown_functions: frozenset[str]) -> None:
+    def __init__(self, query: Lowered, keys: Keys, unknown_functions: frozenset[str]) -> None:
+        self._query = query
         self._keys = keys
         self._unknown = unknown_functions
         self._columns: dict[Column, Volatility] = {}
-        nodes = bottom_up(root)
+        nodes = bottom_up(query.relation)
         conditions = (c for n in nodes if isinstance(n, Filter | Join) for c in n.conditions)
         self._tested = reads_of(*conditions)
         rows: dict[Relation, Volatility] = {}
         for node in nodes:
             rows[node] = self._visit(node, [rows[child] for child in node.inputs])
-        self.rows = rows[root]
+        self.rows = rows[query.relation]
 
     def of(self, *values: Scalar) -> Volatility:
         volatility = CLEAN
@@ -105,11 +108,23 @@ class Determinism:
             return self._unsettled(node, window.position) - {call.column}
         by_position = call.function in functions.POSITIONAL or window.counts_rows
         if by_position and not self._keys[node.input].is_key(window.position):
-            return [call.column]
+            # It does not matter which of two tied rows comes first if nothing tells them apart.
+            telling = (self._read_above[node] | reads_of(*call.args)) - {call.column}
+            if not telling.isdisjoint(self._unsettled(node, window.position)):
+                return [call.column]
         # A pick by value can tie anywhere in the frame. Any other follows the window's order.
         by_value = call.function in functions.PICKS_BY | {"mode"} or call.order
         settled = window.partition if by_value else window.position
         return [call.column] if self._depends_on_order(call, node.input, settled) else ()
+
+    @cached_property
+    def _read_above(self) -> dict[Relation, frozenset[Column]]:
+        root, outputs = self._query
+        read = {root: reads_of(*(output.column for output in outputs))}
+        for node in walk(root):
+            here = read[node].union(reads_of(*node.scalars), *(c.outer for c in node.inputs))
+            read |= dict.fromkeys(node.inputs, here)
+        return read
 
     def _depends_on_order(self, call: Aggregation, over: Relation, given: Iterable[Column]) -> bool:
         """Whether rows that agree on `given` can arrive in orders that give different results."""

@@ -122,8 +122,8 @@ class _Printer:
             sql = f"smelt.{rows.address}"
             return f"{self._moved(f'SELECT * FROM {sql}') if self._chance(0.1) else sql} AS {alias}"
         if self._chance(0.25):
-            sql = self.model(rows)
-            self.views[name := f"{self._name}_part{table.number}"] = sql
+            if (name := f"{self._name}_part{table.number}") not in self.views:
+                self.views[name] = self.model(rows)
             return f"smelt.{name} AS {alias}"
         return f"{self._moved(self._query(rows))} AS {alias}"
 

@@ -21,11 +21,11 @@ from tests.generated import reviews
 from tests.generated.claims import Claims
 from tests.generated.mutations import mutations
 from tests.generated.projects import analysed, load, model_texts, random_models
-from tests.generated.warehouse import TooManyRows, Warehouse
+from tests.generated.warehouse import DuckDBCrashed, TooManyRows, Warehouse
 
 MOST_FALSE_ALARMS = 0.01
 
-# The sum is truly inflated, and a new model is checked in full. It counts against smelt anyway.
+# No false alarm: the sum is truly inflated, and a new model is checked in full.
 _MOVED_SUM = re.compile(r"\w+_part\d+: Totals may inflate\. A row of [\w ,]+ can be counted")
 
 
@@ -64,6 +64,8 @@ def soak(seeds, until=lambda results: False):
     for seed in seeds:
         try:
             _Trial(seed, results).run()
+        except DuckDBCrashed:
+            results.counts["projects that crashed DuckDB"] += 1
         except Exception:
             results.faults.append(Finding(seed, "traceback", traceback.format_exc(limit=-3)))
         if until(results):
@@ -132,13 +134,11 @@ class _Trial:
         if alarms and not self._is_runnable(texts):
             return  # DuckDB implements some spellings and not others.
         counts["rewrites"] += 1
-        if alarms:
+        if alarms and all(map(_MOVED_SUM.match, alarms)):
+            counts["rewrites that move an inflated sum to a new view"] += 1
+        elif alarms:
             finding = Finding(self._seed, "false alarm", alarms[0], (self._texts, texts))
             self._results.false_alarms.append(finding)
-            counts["false alarms"] += 1
-            counts["false alarms: an inflated sum, moved to a new view"] += all(
-                _MOVED_SUM.match(alarm) for alarm in alarms
-            )
         workspace = analysed(project)
         for model in self._models:
             if workspace[model.name].profile:  # Its rows are those of the first spelling.
@@ -202,6 +202,7 @@ def main():
         **dict(sorted(results.counts.items())),
         **{f"claims: {kind}": number for kind, number in sorted(results.claims.items())},
         "false claims, missed repeats and tracebacks": len(results.faults),
+        "false alarms": len(results.false_alarms),
         "CPU seconds": round(time.process_time()),
     }
     for name, number in figures.items() if not options.show else ():

@@ -20,11 +20,15 @@ class TooManyRows(Exception):
     pass
 
 
+class DuckDBCrashed(Exception):
+    """One of its own assertions failed, and all that was built is lost."""
+
+
 class Warehouse:
     """One version of a project over one set of data. Dates and times come back as microseconds."""
 
     def __init__(self, seed, version="base"):
-        self._db = _database(seed % DATA_SETS)
+        self._data_set = seed % DATA_SETS
         self._version = version
         self._sql = {}
         self._tables = {source.address: source.declared.table for source in SOURCES}
@@ -41,7 +45,7 @@ class Warehouse:
             self._rows.pop(name, None)
             if _STORED.search(text):
                 table = f"{self._version}_{name}"
-                self._db.execute(f"CREATE OR REPLACE TABLE {table} AS {self._query(name)}")
+                self._execute(f"CREATE OR REPLACE TABLE {table} AS {self._query(name)}")
                 self._tables[name] = table
             self.rows(name)
         return self
@@ -75,10 +79,17 @@ class Warehouse:
         return self._tables.get(name) or f"({self._query(name, kept)})"
 
     def _fetch(self, relation, most=MOST_ROWS):
-        rows = self._db.execute(f"SELECT plain(COLUMNS(*)) FROM {relation}").fetchmany(most + 1)
+        rows = self._execute(f"SELECT plain(COLUMNS(*)) FROM {relation}").fetchmany(most + 1)
         if len(rows) > most:
             raise TooManyRows
         return rows
+
+    def _execute(self, sql):
+        try:
+            return _database(self._data_set).execute(sql)
+        except (duckdb.InternalException, duckdb.FatalException) as error:
+            _database.cache_clear()
+            raise DuckDBCrashed from error
 
 
 def _substituted(sql, relation_for):

@@ -46,6 +46,9 @@ ties-decide-an-earlier-filter:
 ties-pair-two-windows:
   sql: SELECT k, row_number() OVER (PARTITION BY k) AS rn, count(*) OVER (PARTITION BY n) AS c FROM @events
   volatile: {rn: Run}
+copies-of-a-row-may-be-numbered-either-way:
+  sql: SELECT e.id, row_number() OVER (PARTITION BY e.d ORDER BY e.id) AS rn FROM @events e JOIN @pairs p USING (k)
+  volatile: {}
 ties-in-an-asof-join:
   sql: SELECT a.id, e.d, e.n FROM @arrivals a ASOF JOIN @events e ON a.loaded >= e.d
   volatile: {n: Run}
