@@ -5,6 +5,9 @@ branding:
   color: orange
 
 inputs:
+  command:
+    description: "`review` a change, or bring the warehouse up to date with `run` or `build`."
+    default: review
   project-dir:
     description: The folder that holds smelt.yml.
     default: .
@@ -12,11 +15,20 @@ inputs:
     description: Fail the job on an open `risk`, on any open `downgrade`, or on `any` shift. Empty only advises.
     default: ""
   select:
-    description: Report only these models. Selectors, separated by spaces or lines.
+    description: Report or run only these models. Selectors, separated by spaces or lines.
     default: ""
   token:
     description: Writes the comment. Needs `pull-requests` write access.
     default: ${{ github.token }}
+  target:
+    description: For a run, the target in smelt.yml.
+    default: ""
+  start:
+    description: For a run, the start of its window. With no window, it catches up.
+    default: ""
+  end:
+    description: For a run, the end of its window, which is left out.
+    default: ""
 
 outputs:
   shifted:
@@ -91,6 +103,7 @@ runs:
 
     - id: review
       name: Review
+      if: inputs.command == 'review'
       shell: bash
       env:
         VENV: ${{ steps.venv.outputs.path }}
@@ -103,3 +116,26 @@ runs:
         args=("--project-dir=$PROJECT_DIR" ${FAIL_ON:+"--fail-on=$FAIL_ON"})
         for selector in $SELECT; do args+=("--select=$selector"); done
         "$VENV/bin/python" -I -m smelt ci "${args[@]}"
+
+    # External steps inherit this environment, so it has no token.
+    - name: Run
+      if: inputs.command != 'review'
+      shell: bash
+      env:
+        VENV: ${{ steps.venv.outputs.path }}
+        COMMAND: ${{ inputs.command }}
+        PROJECT_DIR: ${{ inputs.project-dir }}
+        SELECT: ${{ inputs.select }}
+        TARGET: ${{ inputs.target }}
+        START: ${{ inputs.start }}
+        END: ${{ inputs.end }}
+      run: |
+        set -o noglob
+        if [[ $COMMAND != run && $COMMAND != build ]]; then
+          echo "::error::command must be review, run or build"
+          exit 2
+        fi
+        args=("--project-dir=$PROJECT_DIR" "--summary=$GITHUB_STEP_SUMMARY")
+        args+=(${TARGET:+"--target=$TARGET"} ${START:+"--start=$START"} ${END:+"--end=$END"})
+        for selector in $SELECT; do args+=("--select=$selector"); done
+        "$VENV/bin/python" -I -m smelt "$COMMAND" "${args[@]}"

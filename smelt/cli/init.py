@@ -21,23 +21,22 @@ _IGNORE_FILE = ".gitignore"
 @click.option(
     "--github",
     is_flag=True,
-    help="Add the workflow that reviews pull requests. Works in an existing project too.",
+    help="Add workflows that review pull requests and build nightly, to an existing project too.",
 )
 @click.option(
     "--action",
     metavar="OWNER/REPO@REF",
-    help="Where that workflow finds smelt on GitHub. Implies --github.",
+    help="Where those workflows find smelt on GitHub. Implies --github.",
 )
 def init(directory: Path, github: bool, action: str | None) -> None:
     """Start a project with a seed and a model. Nothing is overwritten."""
     files: dict[Path, str] = {}
     next_steps = []
     if github or action:
-        from smelt.github.starter import review_workflow
+        from smelt.github.starter import workflows
 
-        workflow = review_workflow(directory, action)
-        files[workflow.path] = workflow.text
-        next_steps.append(workflow.next_step)
+        files, next_step = workflows(directory, action)
+        next_steps.append(next_step)
     ignored = ""
     try:
         if not files or not (directory / "smelt.yml").exists():

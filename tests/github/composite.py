@@ -23,8 +23,8 @@ def run_action(job, inputs, context, action_path=ROOT):
     for name, declared in ACTION["inputs"].items():
         context[f"inputs.{name}"] = inputs.get(name, evaluate(declared["default"]))
     for step in ACTION["runs"]["steps"]:
-        name, _, unwanted = step.get("if", "").partition(" != ")
-        if "run" not in step or context.get(name) == unwanted.strip("'"):
+        name, operator, value = step.get("if", "always != ''").split()
+        if "run" not in step or (context.get(name) == value.strip("'")) != (operator == "=="):
             continue
         env = {name: evaluate(value) for name, value in step["env"].items()}
         env |= {"GITHUB_ACTION_PATH": str(action_path), "RUNNER_OS": "Linux", "RUNNER_ARCH": "X64"}

@@ -32,6 +32,29 @@ def test_inputs_arrive_as_typed(tmp_path, github):
     assert job.clone.git("status", "--porcelain") == ""
 
 
+def test_a_run_builds_and_reports_in_the_summary(actions, github):
+    job = actions.pull_request({"models/one.sql": "SELECT 1 AS a"})
+    done, _ = run_warm(job, {"command": "run", "select": "one", "target": "dev"})
+    assert done.exit_code == 0, done.log
+    assert "| ok | `one` | view |" in done.summary
+
+
+@pytest.mark.parametrize(
+    ("inputs", "exit_code", "message"),
+    [
+        ({"command": "build"}, 1, "SourceTableMissing"),
+        ({"command": "run", "start": "$(touch ran)", "end": "2"}, 2, "InvalidWindow"),
+        ({"command": "init"}, 2, "command must be"),
+    ],
+)
+def test_a_run_that_cannot_start_fails_the_job(actions, github, inputs, exit_code, message):
+    job = actions.pull_request(FAN_OUT)
+    done, _ = run_warm(job, inputs)
+    assert done.exit_code == exit_code
+    assert message in (done.log if inputs["command"] == "init" else done.summary)
+    assert not (job.clone.root / "ran").exists()
+
+
 def test_no_expression_is_pasted_into_a_script():
     scripts = [step["run"] for step in ACTION["runs"]["steps"] if "run" in step]
     assert scripts

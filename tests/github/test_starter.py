@@ -32,11 +32,11 @@ def test_a_new_project_gets_a_workflow_and_is_told_how_to_add_the_action(tmp_pat
     assert "git subtree add" in done.stdout
 
 
-def test_an_existing_project_in_a_subfolder_gets_only_the_workflow(tmp_path):
+def test_an_existing_project_in_a_subfolder_gets_only_the_workflows(tmp_path):
     repo = Repo.create(tmp_path, subfolder="data: größe/#1")
     done = init(repo.project, "--action", "acme/smelt@v1")
     workflow = ".github/workflows/smelt-data-größe-1.yml"
-    assert repo.git("ls-files", "--others", "-z") == f"{workflow}\0"
+    assert repo.git("ls-files", "--others", "-z") == f"{workflow[:-4]}.nightly.yml\0{workflow}\0"
     step = smelt_step(repo.root / workflow)
     assert step == {"uses": "acme/smelt@v1", "with": {"project-dir": "data: größe/#1"}}
     assert "git subtree" not in done.stdout
@@ -49,6 +49,25 @@ def test_an_install_from_github_names_its_own_commit(repo, monkeypatch, url):
     installed_from(monkeypatch, url=url, vcs_info={"commit_id": "c0ffee"})
     init(repo.root)
     assert smelt_step(repo.root / ".github/workflows/smelt.yml")["uses"] == "acme/smelt@c0ffee"
+
+
+@pytest.mark.parametrize(
+    ("database", "pattern"),
+    [("data/w.db", "etl/data/w.db*"), ("${FILE}", "etl/**/*.duckdb*")],
+)
+def test_the_nightly_build_keeps_its_database_but_not_in_public(tmp_path, database, pattern):
+    repo = Repo.create(tmp_path, subfolder="etl")
+    repo.write(
+        {"smelt.yml": f"name: x\ntargets: {{dev: {{type: duckdb, database: '{database}'}}}}"}
+    )
+    init(repo.project)
+    nightly = yaml.safe_load((repo.root / ".github/workflows/smelt-etl.nightly.yml").read_text())
+    _, restore, build, save = nightly["jobs"]["build"]["steps"]
+    assert nightly["concurrency"]["cancel-in-progress"] is False
+    assert (build["with"]["command"], build["with"]["project-dir"]) == ("build", "etl")
+    assert restore["with"]["path"] == save["with"]["path"] == pattern
+    assert restore["with"]["key"].startswith(restore["with"]["restore-keys"])
+    assert restore["if"] == "github.event.repository.private"
 
 
 def test_a_workflow_is_never_overwritten(tmp_path):
