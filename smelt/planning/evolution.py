@@ -10,6 +10,7 @@ from smelt.analysis.facts import UNKNOWN_TYPE, Definition, Level, Recipe
 from smelt.analysis.functions import AGGREGATES
 from smelt.analysis.query import DIALECT, Query, quoted
 from smelt.planning.cells import merge_key
+from smelt.planning.folds import state_layout
 from smelt.planning.inputs import Input
 from smelt.planning.profile import Cell, Profile, Technique, Trigger
 from smelt.project.names import short_name
@@ -30,6 +31,12 @@ class Signature(NamedTuple):
     table that is replaced whole."""
     columns: Mapping[str, tuple[str, str]]
     """Each column's type and digest."""
+    key: tuple[str, ...] = ()
+    """At key grain."""
+    excuses: tuple[str, ...] = ()
+    """The settings that let it differ from its SELECT."""
+    state: str = ""
+    """A digest of what each column of the fold state holds."""
 
 
 class Evolution(NamedTuple):
@@ -53,16 +60,34 @@ class Evolution(NamedTuple):
 
 def signature_of(profile: Profile) -> Signature:
     """The profile must have been derived with its definition."""
-    definition, settings = profile.facts.definition, profile.model.settings
+    definition = profile.facts.definition
     assert definition
     columns = zip(profile.facts.columns, definition.columns, strict=True)
-    incremental = settings.refresh == "incremental"
-    upkeep = recipe((settings.grain, profile.clock, profile.folds)).digest if incremental else ""
     return Signature(
         all_of(definition.rows).digest,
-        upkeep,
+        upkeep_of(profile),
         {column.name: (column.type, made.digest) for column, made in columns},
+        *terms_of(profile),
+        recipe(state_layout(profile)).digest,
     )
+
+
+def terms_of(profile: Profile) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A signature's key and excuses, which can change while the SQL stays the same."""
+    settings = profile.model.settings
+    excuses = {
+        "forward_only": _keeps_history(profile),
+        "frozen_horizon": settings.contract.frozen_horizon is not None,
+        "retain_departed": bool(settings.contract.retain_departed),
+    }
+    key = profile.key if settings.grain == "key" else None
+    return tuple(sorted(key or ())), tuple(name for name, given in excuses.items() if given)
+
+
+def upkeep_of(profile: Profile) -> str:
+    settings = profile.model.settings
+    terms = settings.grain, profile.clock, profile.folds
+    return recipe(terms).digest if settings.refresh == "incremental" else ""
 
 
 def signature_to_store(profile: Profile, *, sure: bool = True) -> Signature:
@@ -137,11 +162,15 @@ def _by_own_edit(stored: Signature, profile: Profile, query: Query) -> Evolution
     added = tuple(name for name in now if name not in was)
     redefined = [name for name in was if was[name] != now.get(name)]
     changed = differences(stored, wanted)
+    if withdrawn := [name for name in stored.excuses if name not in wanted.excuses]:
+        return Evolution("rebuild", f"{withdrawn[0]} no longer applies", None)
     if stored.upkeep != wanted.upkeep:
         return Evolution("rebuild", "it is now kept current in another way", changed)
+    if changed == () and stored.state != wanted.state:
+        return Evolution("rebuild", "its fold state is laid out differently")
     if changed == ():
         return Evolution("keep")
-    if _keeps_history(profile):
+    if _keeps_history(profile) and stored.key == wanted.key:
         return _forward_only(
             profile, added, [c for c in redefined if c in now and was[c][0] != now[c][0]]
         )

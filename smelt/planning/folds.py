@@ -105,6 +105,23 @@ def hidden_states(profile: Profile) -> list[State]:
     return [state for state in states if not state.direct or len(state.columns) > 1]
 
 
+def state_layout(profile: Profile) -> list[tuple[str, str]]:
+    """The state's columns, with the SQL of those whose name depends on the order of the query."""
+    if not profile.folds or not (grouping := profile.grouping):
+        return []
+    written = {column: node.sql(comments=False) for node, column in grouping.written.calls}
+    held = [
+        (name, "" if state.direct else written[state.call.column].lower())
+        for state in states_of(grouping)
+        for name in state.columns.values()
+    ]
+    items = zip(grouping.carried, grouping.written.node.expressions, strict=True)
+    key = grouping.key or ()
+    return sorted(
+        held + [(name, item.output_name) for name, item in items if name and name not in key]
+    )
+
+
 def postures_of(profile: Profile) -> Postures:
     """What a keyed model's columns allow of a run."""
     windowed = any(read.clock for read in profile.inputs.values())

@@ -179,7 +179,6 @@ def _retention(profile: Profile) -> Iterator[Refusal]:
 def _contract(profile: Profile) -> Iterator[Refusal]:
     contract, inputs = profile.model.settings.contract, profile.inputs.values()
     clocked = [read for read in inputs if read.clock]
-    deferred = contract.deferral is not None or any(c.deferral for c in contract.cells)
 
     def invalid(code: str, key: str, why: str) -> Refusal:
         at = profile.model.locate("contract", key)
@@ -190,9 +189,9 @@ def _contract(profile: Profile) -> Iterator[Refusal]:
             if read.declared_mutable or read.integer_axis:
                 why = f"needs append-only, dated input, which {short_name(read.name)} is not"
                 yield invalid("ContractFrozenHorizonInvalid", "frozen_horizon", why)
-    if deferred and not clocked:
+    if contract.defers and not clocked:
         yield invalid("ContractDeferralInvalid", "deferral", "needs an input with a clock")
-    elif deferred and profile.environment.no_ledger:
+    elif contract.defers and profile.environment.no_ledger:
         why = f"needs the ledger, but {profile.environment.no_ledger}"
         yield invalid("DeclaredContractRequiresState", "deferral", why)
     if contract.retain_departed and not any(read.edited_in_place for read in inputs):

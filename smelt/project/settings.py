@@ -84,6 +84,10 @@ class Contract(Block):
     ] = False
     cells: tuple[CellContract, ...] = ()
 
+    @property
+    def defers(self) -> bool:
+        return self.deferral is not None or any(cell.deferral for cell in self.cells)
+
 
 class FunctionalDependency(Block):
     key: Annotated[Names, NonEmpty]

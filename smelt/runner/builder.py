@@ -74,7 +74,7 @@ class Builder:
             compiler.beside(ledger.TABLE) if kept else None,
             exists=find_stored(self._catalog, (schema, ledger.TABLE)) is not None,
         )
-        surveyor = Surveyor(compiler, self._entry, self._ask, request.instant)
+        surveyor = Surveyor(compiler, self._catalog, self._entry, self._ask, request.instant)
         self._site = Site(compiler, engine, self._catalog, self._ledger, surveyor, request)
 
     def preflight(self, names: Iterable[str]) -> list[Diagnostic]:
@@ -111,8 +111,9 @@ class Builder:
         if profile.reads_itself and profile.clock:  # It could carry its rows forward for ever.
             column = quoted(profile.clock.column)
             newest = f"SELECT MAX({column}) FROM {compiler.table(name)}"
-            return Techniques(compiler, profile).select(Region(f"{column} <= ({newest})", {}))
-        if not entry or not entry.windowed:
+            written = f"{column} <= ({newest}) OR {column} IS NULL"
+            return Techniques(compiler, profile).select(Region(written, {}))
+        if not entry or not (entry.windowed or profile.model.settings.contract.defers):
             return compiler.select(name)
         region = region_of(compiler, profile, entry.extent, {})._replace(inputs={})
         for read in profile.inputs.values() if profile.folds or not profile.reach else ():

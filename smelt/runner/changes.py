@@ -10,14 +10,17 @@ from typing import Any
 
 import duckdb
 
+from smelt.analysis.functions import family_of_type
 from smelt.analysis.timeline import Drift
 from smelt.planning.bounds import microseconds
 from smelt.planning.evolution import Redefined, reached, together
 from smelt.planning.inputs import Input
 from smelt.planning.profile import Profile
 from smelt.planning.window import Window
+from smelt.project.entries import Kind
 from smelt.runner import stamps
 from smelt.runner.ledger import Entry, Seen, Stamp
+from smelt.runner.preflight import Catalog, find_stored
 from smelt.statements.compiler import Compiler
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
 from smelt.statements.regions import arrived, partitions_of
@@ -68,6 +71,7 @@ class Change:
 @dataclass
 class Surveyor:
     compiler: Compiler
+    catalog: Catalog
     entry_of: EntryOf
     ask: Callable[[str], list[tuple[Any, ...]]]
     """Runs a query, once for all the readers that ask it."""
@@ -76,12 +80,17 @@ class Surveyor:
     def change_in(
         self, profile: Profile, read: Input, seen: Seen, window: Window | None, *, probing: bool
     ) -> Change:
+        append_only = read.mutation == "append_only"
+        if append_only and seen.stamps and not seen.append_only:
+            # The promise is new, so it says nothing of what has happened since the last look.
+            read, window = replace(read, mutation=None), None
         layout = self._layout(profile, read)
         by_writes = read.kind == "model" and self._follows_writes(profile, read, layout)
         label = f"{layout} by {'writes' if by_writes else 'stamps'}"
         # What was kept in other terms says nothing of which rows have come or gone.
         reset = seen.layout not in ("", label)
         seen = Seen(label) if reset else seen._replace(layout=label)
+        seen = seen._replace(append_only=append_only, fractions=self._fractions(read.name))
         scope, redefined = EVERYTHING, False
         if read.kind == "model" and (upstream := self.entry_of(read.name)):
             scope = _written_since(upstream, seen, profile, read)
@@ -105,10 +114,25 @@ class Surveyor:
 
     def redefined(self, name: str, seen: Seen) -> Redefined:
         """What edits have changed in an input since a reader last looked."""
+        if seen.fractions is not None and (now := self._fractions(name)) is not None:
+            # The engine types a table by its real inputs, and would round into the old types.
+            retyped = sorted({column for column, _ in now.items() ^ seen.fractions.items()})
+            return {name: tuple(retyped)} if retyped else {}
         upstream = self.entry_of(name)
         edits = upstream.writes_since(seen, by_edit=True) if upstream else []
         is_same_table = upstream and upstream.table == seen.table
         return {name: together(*(w.columns for w in edits))} if edits and is_same_table else {}
+
+    def _fractions(self, name: str) -> dict[str, str] | None:
+        stored = find_stored(self.catalog, self.compiler.relation(name))
+        if not stored or self.compiler.workspace.project.entries[name].kind is not Kind.SOURCE:
+            return None
+        return {
+            column: type_
+            for column, type_ in stored.columns.items()
+            if family_of_type(type_) in ("decimal", "float")
+            and self.compiler.facts(name).column(column)
+        }
 
     def _restamped(self, change: Change, layout: Layout, *, probing: bool) -> Change:
         """An edit rewrites every partition. That is no change of data, but it dates the stamps."""
@@ -121,7 +145,7 @@ class Surveyor:
         unit, hashed = layout.unit, self._hashed(read, probing=probing)
         scope = scope.whole(unit) if unit else EVERYTHING
         rows = self.ask(survey_query(self.compiler, read.name, layout, scope, hashed))
-        hasher = repr([duckdb.__version__, hashed]) if hashed else seen.hasher
+        hasher = repr([duckdb.__version__, hashed, seen.fractions]) if hashed else seen.hasher
         before = seen.stamps
         if hasher != seen.hasher:
             before = {start: stamp._replace(digest=None) for start, stamp in before.items()}

@@ -32,7 +32,7 @@ def exemptions(
     if unit and contract.frozen_horizon is not None:
         frozen = unit.floor(covered.end - microseconds(contract.frozen_horizon))
         yield "frozen partitions", before(frozen)
-    if unit and (contract.deferral or any(cell.deferral for cell in contract.cells)):
+    if unit and contract.defers:
         for reach in filter(lambda reach: reach.spans, profile.reach.values()):
             waiting = {column: ~before(covered.end) for column, _ in reach.spans}
             yield "deferred input", footprint(reach, waiting, unit, {})

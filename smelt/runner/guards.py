@@ -1,7 +1,6 @@
 """What the data or the calendar can forbid, checked on every run before anything is written."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import timedelta
 
 from smelt.diagnostics import Diagnostic, SmeltError
@@ -64,7 +63,7 @@ def lost_by_repair(work: Work, now: int) -> Diagnostic | None:
             if gone and profile.clock:
                 work.leave_alone(before(profile.clock.unit.ceil(horizon)))
             continue
-        if (work.regroups and profile.folds) or (recomputed and not reach):
+        if (work.regroups and _accumulates(profile)) or (recomputed and not reach):
             reads = EVERYTHING
         else:
             by_column = needed(reach, recomputed, {}) if reach and recomputed else {"": NOTHING}
@@ -100,16 +99,21 @@ def freeze(work: Work, *, probing: bool) -> None:
     work.leave_alone(frozen)
 
 
-def unless_deferred(profile: Profile, change: Change, entry: Entry) -> Change:
-    """A change can wait while the model lags its input by no more than its contract allows."""
+def can_wait(profile: Profile, changes: Sequence[Change], entry: Entry) -> bool:
+    """All changes wait or none does, since any write would read the rows that are waiting."""
+    caught_up = not entry.pending and not entry.windowed
+    waiting = [_lags_little(profile, change, entry) for change in changes if change]
+    return caught_up and bool(waiting) and all(waiting)
+
+
+def _lags_little(profile: Profile, change: Change, entry: Entry) -> bool:
     contract, name = profile.model.settings.contract, short_name(change.read.name)
     own = (cell.deferral for cell in contract.cells if short_name(cell.on) == name)
     allowed = next(own, None) or contract.deferral or timedelta(0)
     seen = entry.inputs.get(change.read.name, Seen())
     if change.seen.frontier is None or seen.frontier is None:
-        return change
-    waits = 0 < change.seen.frontier - seen.frontier <= microseconds(allowed)
-    return replace(change, seen=seen).already_applied() if waits else change
+        return False
+    return 0 < change.seen.frontier - seen.frontier <= microseconds(allowed)
 
 
 def odd_times(profile: Profile, changes: Sequence[Change], now: int) -> Iterator[Diagnostic]:
@@ -131,6 +135,12 @@ def odd_times(profile: Profile, changes: Sequence[Change], now: int) -> Iterator
 
 
 _GRACE = microseconds(timedelta(days=1))  # Somewhere it is already tomorrow.
+
+
+def _accumulates(profile: Profile) -> bool:
+    """Whether a key's stored rows hold what only its expired input could give again."""
+    entities = profile.entities
+    return profile.folds or bool(entities and not profile.facts.is_key(entities.outputs))
 
 
 def _has_expired(read: Input, entry: Entry, now: int) -> bool:

@@ -65,7 +65,9 @@ def _create(run: ModelRun, old: Entry | None, evolution: Evolution) -> None:
         unverified=work.unverified(extent),
         runs=entry.runs + 1,
     ).wrote(work.affected)
-    entry = entry.redefined(evolution.changed) if old else entry.wrote(EVERYTHING)
+    # Rows that were excused from equalling the SELECT can change in any column.
+    changed = None if old and old.signature.excuses else evolution.changed
+    entry = entry.redefined(changed) if old else entry.wrote(EVERYTHING)
     entry = run.commit(entry, [*clearing, *run.techniques.create(work.region(first))])
     _rewrite_in_batches(run, work, later, entry)
 
@@ -73,8 +75,8 @@ def _create(run: ModelRun, old: Entry | None, evolution: Evolution) -> None:
 def _update(run: ModelRun, entry: Entry, evolution: Evolution) -> None:
     profile, request = run.profile, run.site.request
     changes = run.changes(entry, request.window)
-    if not evolution.why:
-        changes = [guards.unless_deferred(profile, change, entry) for change in changes]
+    if entry.text == run.text and not request.window and guards.can_wait(profile, changes, entry):
+        return
     if run.probing:
         guards.check_append_only(profile, changes)
     work = _work(run, entry, changes, evolution, request)

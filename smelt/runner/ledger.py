@@ -71,6 +71,10 @@ class Seen(NamedTuple):
     """The end of the newest partition."""
     last_entry: str | None = None
     """For a change feed: the greatest `delta_identity`."""
+    append_only: bool = False
+    """It was declared so then, which is what makes a later change a broken promise."""
+    fractions: Mapping[str, str] | None = None
+    """For a source: the real types of its columns that can hold a fraction."""
 
 
 class Write(NamedTuple):
@@ -183,7 +187,8 @@ def _encode(entry: Entry) -> dict[str, Any]:
 
 
 def _decode(data: dict[str, Any]) -> Entry:
-    rows, upkeep, columns = data["signature"]
+    rows, upkeep, columns, key, excuses, state = data["signature"]
+    columns = {name: tuple(pair) for name, pair in columns.items()}
     inputs = {
         name: Seen(
             **{**seen, "stamps": {k: Stamp._make([*v[:3], tuple(v[3])]) for k, v in seen["stamps"]}}
@@ -193,7 +198,7 @@ def _decode(data: dict[str, Any]) -> Entry:
     return Entry(
         table=data["table"],
         text=data["text"],
-        signature=Signature(rows, upkeep, {name: tuple(pair) for name, pair in columns.items()}),
+        signature=Signature(rows, upkeep, columns, tuple(key), tuple(excuses), state),
         inputs=inputs,
         extent=Ranges(data["extent"]),
         pending=Ranges(data["pending"]),

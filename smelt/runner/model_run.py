@@ -8,7 +8,14 @@ from smelt.analysis.binder import READS_A_FILE
 from smelt.analysis.definition import recipe
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.engines import Engine
-from smelt.planning.evolution import Evolution, Redefined, Signature, evolve, signature_to_store
+from smelt.planning.evolution import (
+    Evolution,
+    Redefined,
+    Signature,
+    evolve,
+    signature_to_store,
+    terms_of,
+)
 from smelt.planning.profile import Profile
 from smelt.planning.window import Window, show_instant
 from smelt.project.names import relation_name
@@ -54,7 +61,7 @@ class Built:
 def text_digest(compiler: Compiler, profile: Profile) -> str:
     """Equal for the same SQL, views included, kept in the same way."""
     shape = [(column.name, column.type) for column in profile.facts.columns]
-    upkeep = profile.model.settings.grain, profile.clock, profile.folds
+    upkeep = profile.model.settings.grain, profile.clock, profile.folds, terms_of(profile)
     return recipe([compiler.select(profile.name), shape, upkeep]).digest
 
 
@@ -81,11 +88,31 @@ class ModelRun:
         )
 
     def evolution(self, entry: Entry) -> Evolution:
-        redefined = self._redefined(entry)
-        if entry.text == self.text and not redefined:
-            return Evolution("keep")
-        query = self.site.compiler.workspace.query(self.profile.name)
-        return evolve(entry.signature, self.profile, query, redefined)
+        evolution, redefined = Evolution("keep"), self._redefined(entry)
+        if entry.text != self.text or redefined:
+            query = self.site.compiler.workspace.query(self.profile.name)
+            evolution = evolve(entry.signature, self.profile, query, redefined)
+        if evolution.action != "rebuild" and (why := self._misfit(evolution)):
+            return Evolution("rebuild", why, None)
+        return evolution
+
+    def _misfit(self, evolution: Evolution) -> str:
+        """Why what is stored cannot take the writes that its record says it can."""
+        if self.profile.folds and not self._has_state:
+            return "its fold state is gone"
+        types = self.stored.columns if self.stored else {}
+        for column in self.profile.facts.columns:
+            if (
+                column.name in evolution.added
+                and types.get(column.name, column.type) != column.type
+            ):
+                return f"the type of {column.name} changed"
+        return ""
+
+    @property
+    def _has_state(self) -> bool:
+        state = self.site.compiler.schema, state_table_name(self.profile.name)
+        return find_stored(self.site.catalog, state) is not None
 
     def _redefined(self, entry: Entry) -> Redefined:
         read = (name for name in self.profile.inputs if name in entry.inputs)
@@ -139,9 +166,8 @@ class ModelRun:
             statements += self.licensed(loss)
         if stored and stored.kind != kind:
             statements.append(f"DROP {stored.kind.upper()} {self.techniques.table}")
-        state = state_table_name(self.profile.name)
-        if find_stored(self.site.catalog, (compiler.schema, state)):
-            statements.append(f"DROP TABLE {compiler.beside(state)}")
+        if self._has_state:
+            statements.append(f"DROP TABLE {compiler.beside(state_table_name(self.profile.name))}")
         return statements
 
     def licensed(self, loss: Diagnostic | None) -> list[str]:

@@ -36,14 +36,26 @@ def preflight(
             if kind == "source":
                 table = ".".join(compiler.relation(name))
                 yield from _check_source(workspace.project.source(name), table, stored)
-            elif not stored and not compiler.is_inline_seed(name):
+            elif not compiler.is_inline_seed(name) and (problem := _unfit(compiler, name, stored)):
                 remedy = (
                     "run `smelt seed` or `smelt build`"
                     if kind == "seed"
                     else f"select +{profile.name}"
                 )
-                message = f"{profile.name} reads {name}, which is not built"
+                message = f"{profile.name} reads {name}, which {problem}"
                 yield Diagnostic("InputNotBuilt", message, profile.read_at(name), remedy)
+
+
+def _unfit(compiler: Compiler, name: str, stored: Stored | None) -> str:
+    """Old rows can be read, and put right later. A missing column cannot."""
+    if not stored:
+        return "is not built"
+    published = compiler.workspace[name].published
+    columns = published.facts.columns if published else ()
+    held = {column.lower() for column in stored.columns}
+    if any(column.name.lower() not in held for column in columns):
+        return "has gained a column since it was built"
+    return ""
 
 
 def _check_source(source: Source, table: str, stored: Stored | None) -> Iterator[Diagnostic]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from smelt.analysis.query import quoted
 from smelt.planning.evolution import signature_of
 from smelt.planning.profile import Technique
 from smelt.runner import guards
@@ -10,7 +11,7 @@ from smelt.runner.ledger import Entry, new_table_id
 from smelt.runner.model_run import ModelRun
 from smelt.runner.work import Step, Work
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
-from smelt.statements.regions import WHOLE
+from smelt.statements.regions import WHOLE, Region
 from smelt.statements.surveys import extremes_query
 
 
@@ -58,8 +59,11 @@ def _steps(run: ModelRun, work: Work, onward: Ranges) -> Iterator[Step]:
         # The partitions between the stored rows and the new ones may carry something forward.
         start = min(changed.start, stored.end) if stored else changed.start
         changed = Ranges([(start, (changed | stored).end)])
-    regions = map(work.region, changed.batches(clock.unit, 0))
+    regions = [*map(work.region, changed.batches(clock.unit, 0))]
+    if untimed := any(change.unplaced or change.has_untimed_rows for change in work.changes):
+        regions.append(Region(f"{quoted(column.name)} IS NULL", {}))
     statements = [statement for region in regions for statement in techniques.delete_insert(region)]
     run.describe(Technique.DELETE_INSERT, "in time order", changed)
-    yield Step(Technique.DELETE_INSERT, statements, WHOLE, changed)
+    yield Step(Technique.DELETE_INSERT, statements, WHOLE, EVERYTHING if untimed else changed)
     run.probe([WHOLE], {change.read.name for change in work.changes if change})
+    run.built.warnings += tuple(guards.odd_times(run.profile, work.changes, work.request.instant))
