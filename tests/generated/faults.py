@@ -79,9 +79,9 @@ def first_catch(fault):
     return findings[0] if findings and not fault.judge([findings[0].seed]) else None
 
 
-def main():
+def main(faults=FAULTS):
     missed = 0
-    for name, fault in FAULTS.items():
+    for name, fault in faults.items():
         finding = first_catch(fault)
         print(f"{name}\n    {f'caught by {finding}' if finding else 'MISSED'}", flush=True)
         missed += finding is None
