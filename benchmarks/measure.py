@@ -39,6 +39,10 @@ def measure(
         if reset:
             reset()
         runs.append(run(command, cwd))
+    return typical(runs)
+
+
+def typical(runs: Sequence[Cost]) -> Cost:
     return Cost(median(r.seconds for r in runs), median(r.mib for r in runs), runs[-1].stdout)
 
 

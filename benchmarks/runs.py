@@ -7,7 +7,7 @@ starts from a copy of the same file, and afterwards its tables must equal the fl
 import json
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -17,7 +17,7 @@ import duckdb
 from benchmarks import flavours
 from benchmarks.dag import Dag
 from benchmarks.flavours import DATABASE, FIRST_DAY, Files
-from benchmarks.measure import Cost, measure, run, table
+from benchmarks.measure import Cost, run, table, typical
 from benchmarks.tools import Tools
 
 DAYS = 30
@@ -37,8 +37,7 @@ def against_peers(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
     smelt_run: Command = [tools.smelt, "run"]
 
     def compare(by_floor: Command, by_smelt: Command) -> list[object]:
-        least, peer = floor.time(by_floor, repeats), dbt.time(dbt_run, repeats)
-        ours = smelt.time(by_smelt, repeats)
+        least, peer, ours = _race(repeats, {floor: by_floor, dbt: dbt_run, smelt: by_smelt})
         for site in (dbt, smelt):
             site.require_same_tables(floor, dag)
         return [least, peer, ours, _ratio(ours, least), _ratio(peer, ours)]
@@ -50,8 +49,8 @@ def against_peers(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
 
     # dbt cannot tell that no row is new, so its idle run only asks which models were edited.
     shutil.copytree(dbt.root / "target", dbt.root / "last")
-    peer = dbt.time([*dbt_run, "--select", "state:modified+", "--state", "last"], repeats)
-    ours = smelt.time(smelt_run, repeats)
+    modified = [*dbt_run, "--select", "state:modified+", "--state", "last"]
+    peer, ours = _race(repeats, {dbt: modified, smelt: smelt_run})
     rows.append(["Nothing new", "", peer, ours, "", _ratio(peer, ours)])
     return table(["Run", "Floor", "dbt", "smelt", "smelt / floor", "Faster than dbt by"], rows)
 
@@ -59,12 +58,14 @@ def against_peers(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
 def against_history(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
     """Only the views and the models that are rewritten by partition."""
     dag = replace(dag, models=[m for m in dag.models if m.kind in ("view", "partition")])
-    costs = {}
-    for days in (DAYS, 10 * DAYS):
+    histories, commands = (DAYS, 10 * DAYS), dict[_Site, Command]()
+    for days in histories:
         site = _Site.create(scratch / str(days), flavours.smelt_project(dag), dag, days)
         run([tools.smelt, "run"], site.root)
         site.load(dag, *_day_after(days))
-        costs[days] = site.time([tools.smelt, "run", *_window(*_day_after(days))], repeats)
+        commands[site] = [tools.smelt, "run", *_window(*_day_after(days))]
+    costs = dict(zip(histories, _race(repeats, commands), strict=True))
+    for site in commands:
         run([tools.smelt, "verify"], site.root)
     rows = [[days, cost, _ratio(cost, costs[DAYS])] for days, cost in costs.items()]
     return table(["Days of history", f"One day of {len(dag.models)} models", "Ratio"], rows)
@@ -87,11 +88,6 @@ class _Site:
         with duckdb.connect(self.root / DATABASE) as db:
             db.execute(flavours.load_sql(dag, start, end, ROWS_A_DAY))
 
-    def time(self, command: Command, repeats: int) -> Cost:
-        live, saved = self.root / DATABASE, self.root / "before"
-        shutil.copy(live, saved)
-        return measure(command, self.root, repeats, lambda: shutil.copy(saved, live))
-
     def require_same_tables(self, other: "_Site", dag: Dag) -> None:
         with duckdb.connect(self.root / DATABASE, read_only=True) as db:
             db.execute(f"ATTACH '{other.root / DATABASE}' AS other")
@@ -100,6 +96,18 @@ class _Site:
                 either = f"({ours} EXCEPT ALL {theirs}) UNION ALL ({theirs} EXCEPT ALL {ours})"
                 if db.execute(f"{either} LIMIT 1").fetchall():
                     sys.exit(f"{name} differs between {self.root.name} and {other.root.name}")
+
+
+def _race(repeats: int, commands: Mapping[_Site, Command]) -> list[Cost]:
+    """The commands take turns, so that a busy spell on the machine slows them all."""
+    costs: dict[_Site, list[Cost]] = {site: [] for site in commands}
+    for site in commands:
+        shutil.copy(site.root / DATABASE, site.root / "before")
+    for _ in range(repeats):
+        for site, command in commands.items():
+            shutil.copy(site.root / "before", site.root / DATABASE)
+            costs[site].append(run(command, site.root))
+    return [typical(runs) for runs in costs.values()]
 
 
 def _day_after(days: int) -> tuple[date, date]:
