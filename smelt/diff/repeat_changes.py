@@ -81,17 +81,26 @@ def _regressions(
     """Each origin that lost a route where it arrived once, and gained one where it repeats."""
     if not old or not new or old == new:
         return
-    fewest_before, fewest_now = (min(len(one.multipliers) for one in side) for side in (old, new))
     for origin in dict.fromkeys(one.origin for one in new):
         before, now = ([one for one in side if one.origin == origin] for side in (old, new))
         (once_before, repeated_before), (once_now, repeated_now) = _paths(before), _paths(now)
         began = once_now < once_before and repeated_now > repeated_before
+        known = {(m.kind, m.name) for one in before for m in one.multipliers}
+        causes = [m for one in now for m in one.multipliers]
         # Where every input already repeated, one more multiplying join is a regression too.
-        deepened = before and 0 < fewest_before < fewest_now and origin == old[0].origin
+        # A view that is inlined gives its place to the joins inside it, which adds none.
+        deepened = (
+            origin == old[0].origin
+            and 0 < _fewest(old) < _fewest(new)
+            and _fewest(before) < _fewest(now)
+            and known <= {(m.kind, m.name) for m in causes}
+        )
         if began or deepened:
-            known = {(m.kind, m.name) for one in before for m in one.multipliers}
-            causes = [m for one in now for m in one.multipliers]
             yield origin, next((m for m in causes if (m.kind, m.name) not in known), causes[-1])
+
+
+def _fewest(occurrences: Sequence[Occurrence]) -> int:
+    return min(len(one.multipliers) for one in occurrences)
 
 
 def _paths(occurrences: list[Occurrence]) -> tuple[int, int]:

@@ -80,3 +80,22 @@ cases:
         - shop.refunds) SELECT kind, order_id + 0 AS order_id, refund_id + 0 AS refund_id FROM arms
     truth: {same: m}
     expect: no_downgrade
+
+  - name: a-view-of-two-repeating-joins-is-inlined
+    before:
+      cities.sql: |
+        SELECT o.store_id, a.city
+        FROM smelt.sources.shop.orders AS o
+        JOIN smelt.sources.shop.addresses AS a ON a.customer_id = o.customer_id
+      m.sql: |
+        SELECT b.city, r.refund_id
+        FROM smelt.cities AS b
+        JOIN smelt.sources.shop.refunds AS r ON r.order_id % 7 = b.store_id
+    after:
+      m.sql:
+        - smelt.cities
+        - >-
+          (SELECT o.store_id, a.city FROM smelt.sources.shop.orders AS o
+          JOIN smelt.sources.shop.addresses AS a ON a.customer_id = o.customer_id)
+    truth: {same: m}
+    expect: no_downgrade
