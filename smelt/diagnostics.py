@@ -1,7 +1,7 @@
 """What smelt says about bad input: a code, a place, the problem and a way out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 
@@ -10,9 +10,18 @@ class Location(NamedTuple):
 
     file: str
     line: int = 1
+    called_at: tuple[str, ...] = ()
+    """Within a function: the calls that lead here, innermost first, each as `file:line`."""
+
+    def called_from(self, call: "Location") -> "Location":
+        return self._replace(called_at=(f"{call.file}:{call.line}", *call.called_at))
+
+    def as_json(self) -> dict[str, str | int | tuple[str, ...]]:
+        return {key: value for key, value in self._asdict().items() if value != ()}
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+        calls = f" (called at {self.called_at[-1]})" if self.called_at else ""
+        return f"{self.file}:{self.line}{calls}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +31,9 @@ class Diagnostic:
     location: Location | None = None
     remedy: str = ""
     severity: Literal["error", "warning"] = "error"
+
+    def called_from(self, call: Location) -> "Diagnostic":
+        return replace(self, location=self.location and self.location.called_from(call))
 
     def __str__(self) -> str:
         place = f" {self.location}" if self.location else ""

@@ -12,7 +12,7 @@ import duckdb
 from sqlglot import exp
 
 from smelt.analysis.facts import UNKNOWN_TYPE, Facts
-from smelt.analysis.query import Query, quoted
+from smelt.analysis.query import Extern, Query, quoted
 from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
 from smelt.project.names import short_name
 
@@ -49,6 +49,7 @@ def sandbox() -> duckdb.DuckDBPyConnection:
             "python_enable_replacements": False,
             "threads": 1,
             "memory_limit": "512MB",
+            "temp_directory": "",
         }
     )
     connection.execute(f"{SESSION}; PRAGMA disable_optimizer; SET lock_configuration = true")
@@ -64,7 +65,7 @@ class Binder:
         """`with_files` takes over the queries that read a file."""
         self._open_database = open_database
         self._with_files = with_files
-        self._bound: dict[str, Binding] = {}
+        self._bound: dict[tuple[str, frozenset[Extern]], Binding] = {}
 
     @cached_property
     def _database(self) -> duckdb.DuckDBPyConnection:
@@ -73,9 +74,10 @@ class Binder:
     def bind(self, query: Query, inputs: Mapping[str, Facts]) -> Binding:
         """`inputs` is by address, as the query writes it. Raises SmeltError for invalid SQL."""
         sql = query.with_inputs(lambda reference: _stand_in(inputs[reference.address]))
-        if sql not in self._bound:  # The other version of a project often asks the same.
-            self._bound[sql] = self._bind(sql, query, inputs)
-        return self._bound[sql]
+        asked = sql, query.externs
+        if asked not in self._bound:  # The other version of a project often asks the same.
+            self._bound[asked] = self._bind(sql, query, inputs)
+        return self._bound[asked]
 
     def _bind(self, sql: str, query: Query, inputs: Mapping[str, Facts]) -> Binding:
         stubs: list[str] = []
@@ -85,7 +87,7 @@ class Binder:
                 return Binding(None, "the columns of a PIVOT without IN depend on the data")
             while True:
                 try:
-                    return self._describe(sql, inputs, stubs)
+                    return self._describe(sql, query, inputs, stubs)
                 except duckdb.CatalogException as error:
                     if not self._stub_function(str(error), query, stubs):
                         raise
@@ -93,7 +95,7 @@ class Binder:
             bound = self._with_files.bind(query, inputs) if self._with_files else Binding(None)
             return bound._replace(gap=READS_A_FILE)
         except duckdb.Error as error:
-            return _verdict(error, query, inputs, stubs)
+            return _verdict(error, query, inputs, _untyped(stubs, query))
         finally:
             for name in stubs:
                 self._database.execute(f"DROP MACRO {quoted(name)}")
@@ -112,12 +114,16 @@ class Binder:
             return False
         return self._database.extract_statements(sql)[0].type == duckdb.StatementType.MULTI
 
-    def _describe(self, sql: str, inputs: Mapping[str, Facts], stubs: list[str]) -> Binding:
+    def _describe(
+        self, sql: str, query: Query, inputs: Mapping[str, Facts], stubs: list[str]
+    ) -> Binding:
         described = self._database.execute(f"DESCRIBE {sql}").fetchall()
-        untyped = UNKNOWN_TYPE if stubs or _has_unknown_types(inputs) else "INTEGER"
+        unknown = _untyped(stubs, query)
+        untyped = UNKNOWN_TYPE if unknown or _has_unknown_types(inputs) else "INTEGER"
         columns = [(name, untyped if type_ == '"NULL"' else type_) for name, type_, *_ in described]
-        gap = f"DuckDB has no function {', '.join(stubs)}" if stubs else ""
-        return Binding(columns, gap, frozenset(stubs))
+        gap = f"DuckDB has no function {', '.join(unknown)}" if unknown else ""
+        steady = {extern.name for extern in query.externs if extern.deterministic}
+        return Binding(columns, gap, frozenset(stubs) - steady)
 
     def _stub_function(self, message: str, query: Query, stubs: list[str]) -> bool:
         """Stand in for a function that only the warehouse has, so that the rest is checked."""
@@ -125,15 +131,21 @@ class Binder:
         if not match or not query.tree or (name := match[1].lower()) in stubs:
             return False
         calls = [c for c in query.tree.find_all(exp.Anonymous) if c.name.lower() == name]
+        cast = "".join(f"::{e.type}" for e in query.externs if e.name == name and e.type)
         overloads = []
         for count in {len(call.expressions) for call in calls}:
             args = [f"a{index}" for index in range(count)]
             used = f"row({', '.join([*args, '0'])})"
-            overloads.append(f"({', '.join(args)}) AS CASE WHEN {used} IS NULL THEN NULL END")
+            overloads.append(f"({', '.join(args)}) AS CASE WHEN {used} IS NULL THEN NULL{cast} END")
         if overloads:
             self._database.execute(f"CREATE MACRO {quoted(name)}{', '.join(overloads)}")
             stubs.append(name)
         return bool(overloads)
+
+
+def _untyped(stubs: list[str], query: Query) -> list[str]:
+    typed = {extern.name for extern in query.externs if extern.type}
+    return [name for name in stubs if name not in typed]
 
 
 def _stand_in(facts: Facts) -> str:

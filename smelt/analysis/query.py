@@ -1,7 +1,7 @@
 """A model's SQL as written: its tokens, its tree, and the `smelt.` addresses that it reads."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from smelt.diagnostics import Location
 DIALECT = DuckDB()
 _BEFORE_A_TABLE = {"FROM", "JOIN", ",", "(", ":", "PIVOT", "UNPIVOT", "TABLE"}
 # The words that can follow a table. Any other is its alias.
-_AFTER_A_TABLE = {
+AFTER_A_TABLE = {
     *(",", ")", ";", "|>", "ANTI", "ASOF", "CROSS", "EXCEPT", "FETCH", "FULL", "GROUP", "HAVING"),
     *("INNER", "INTERSECT", "JOIN", "LEFT", "LIMIT", "NATURAL", "OFFSET", "ON", "ORDER", "PIVOT"),
     *("POSITIONAL", "QUALIFY", "RIGHT", "SELECT", "SEMI", "TABLESAMPLE", "UNION", "UNPIVOT"),
@@ -39,14 +39,31 @@ class Reference(NamedTuple):
         return ".".join(self.segments)
 
 
+class Extern(NamedTuple):
+    """What the project declares of a function that only the warehouse has."""
+
+    name: str
+    type: str | None
+    deterministic: bool
+
+
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
 class Query:
-    def __init__(self, text: str, start: Location) -> None:
+    def __init__(
+        self,
+        text: str,
+        start: Location,
+        places: Sequence[Location] = (),
+        externs: frozenset[Extern] = frozenset(),
+    ) -> None:
+        """`places` says where each line was written, for a text with functions expanded in it."""
         self.text = text
         self.start = start
+        self.externs = externs
+        self._places = places
         self.tokens = _tokenize(text)
         refuse_bulk(self.tokens, self.at_line)
         if "|>" in text and any(token.token_type == TokenType.PIPE_GT for token in self.tokens):
@@ -77,6 +94,8 @@ class Query:
         return "".join([*parts, self.text[done:]])
 
     def at_line(self, line: int) -> Location:
+        if self._places:
+            return self._places[min(line, len(self._places)) - 1]
         return Location(self.start.file, self.start.line + line - 1)
 
     @property
@@ -114,7 +133,7 @@ class Query:
                     segments=tuple(token.text for token in tokens[first + 2 : last + 1 : 2]),
                     start=tokens[first].start,
                     end=tokens[last].end + 1,
-                    aliased=before == ":" or following not in _AFTER_A_TABLE,
+                    aliased=before == ":" or following not in AFTER_A_TABLE,
                     called=following == "(",
                     location=self.at_line(tokens[first].line),
                 )

@@ -3,14 +3,17 @@
 import atexit
 import gc
 import os
-import sys
 
 import click
 
+from smelt.cli import unsupported
 from smelt.cli.build import build
 from smelt.cli.check import check
 from smelt.cli.ci import ci
+from smelt.cli.clean import clean
+from smelt.cli.columns import table, type_
 from smelt.cli.explain import explain
+from smelt.cli.group import Commands
 from smelt.cli.history import history
 from smelt.cli.init import init
 from smelt.cli.list import list_
@@ -18,29 +21,42 @@ from smelt.cli.rebuild import rebuild
 from smelt.cli.run import run
 from smelt.cli.seed import seed
 from smelt.cli.status import status
+from smelt.cli.test import unit_test
 from smelt.cli.verify import verify
-from smelt.diagnostics import SmeltError
-
-BAD_INPUT = 2
-
-
-class _Smelt(click.Group):
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except SmeltError as error:
-            click.echo(error, err=True)
-            sys.exit(BAD_INPUT)
 
 
 @click.group(
-    cls=_Smelt,
-    commands=[build, check, ci, explain, history, init, list_, rebuild, run, seed, status, verify],
+    cls=Commands,
+    commands=[
+        build,
+        check,
+        ci,
+        clean,
+        explain,
+        history,
+        init,
+        list_,
+        rebuild,
+        run,
+        seed,
+        status,
+        table,
+        type_,
+        unit_test,
+        verify,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(None, "-V", "--version", package_name="smelt")
-def cli() -> None:
+@click.option("--scope", hidden=True)
+@click.option("--log-format", type=click.Choice(["text", "json"]), hidden=True)
+@click.pass_context
+def cli(ctx: click.Context, scope: str | None, log_format: str | None) -> None:
     """Review and run SQL models by what their SQL guarantees."""
+    if scope is not None:
+        ctx.default_map = {str(ctx.invoked_subcommand): {"scope": scope}}
+    if log_format == "json":
+        unsupported.warn_ignored("--log-format", "read the run's manifest under .smelt/")
 
 
 def main() -> None:

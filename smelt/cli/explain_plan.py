@@ -20,8 +20,14 @@ from smelt.project.loader import Project
 from smelt.project.tree import DirectoryTree
 from smelt.project.validation import suggest
 from smelt.render.escaping import plain
-from smelt.render.explain_entities import step_json, step_text, stored_json, stored_text
-from smelt.render.explain_json import model_json
+from smelt.render.explain_entities import (
+    origin_json,
+    step_json,
+    step_text,
+    stored_json,
+    stored_text,
+)
+from smelt.render.explain_json import model_json, present
 from smelt.render.explain_project import ProjectView
 from smelt.render.explain_text import model_text
 from smelt.statements.compiler import Compiler
@@ -121,7 +127,8 @@ def _model(workspace: Workspace, name: str, layout: Layout) -> Json:
         raise SmeltError(wrong_axis)
     sql = {c: cell_sql(compiler, profile, c, None if wrong_axis else period) for c in shown}
     if as_json:
-        return model_json(profile, edges, period, sql)
+        origin = present(origin=origin_json(workspace.project.entries[name]))
+        return model_json(profile, edges, period, sql) | origin
     return model_text(profile, edges, period, sql, technique)
 
 

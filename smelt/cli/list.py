@@ -32,9 +32,16 @@ def list_(
     from smelt.project.entries import Kind
     from smelt.project.loader import Project
     from smelt.project.tree import DirectoryTree
+    from smelt.project.wiring import wiring_problems
 
     project = Project(DirectoryTree(project_dir))
-    diagnostics = project.diagnostics()
+    diagnostics = [*project.diagnostics(), *wiring_problems(project)]
+    for name in project.names(Kind.TEST):
+        try:
+            project.unit_test(name)
+        except SmeltError as error:
+            diagnostics += error.diagnostics
+    diagnostics = sorted(dict.fromkeys(diagnostics), key=lambda found: found.location or ())
     if any(diagnostic.severity == "error" for diagnostic in diagnostics):
         raise SmeltError(*diagnostics)
     for warning in diagnostics:
@@ -51,9 +58,10 @@ def list_(
         click.echo(json.dumps(rows, indent=2))
         return
     width = max((len(row["address"]) for row in rows), default=0)
+    kinds = max([6, *(len(row["kind"]) for row in rows)])
     for row in rows:
         detail = row.get("materialization") or ", ".join(row.get("produces", ()))
-        click.echo(f"{row['address']:<{width}}  {row['kind']:<6}  {detail}".rstrip())
+        click.echo(f"{row['address']:<{width}}  {row['kind']:<{kinds}}  {detail}".rstrip())
 
 
 def _describe(project: "Project", name: str) -> dict[str, str | list[str]]:

@@ -2,9 +2,11 @@
 
 from smelt.diagnostics import SmeltError
 from smelt.project.entries import Kind
+from smelt.project.functions import VARIABLE
 from smelt.project.loader import Project
 from smelt.project.names import CONFIG_FILE
 from smelt.project.settings import ModelSettings
+from smelt.project.tokens import string_literal
 from smelt.workspace.workspace import environment_of
 
 
@@ -20,6 +22,11 @@ class Edits:
         """The models that a project-wide setting reaches."""
         if CONFIG_FILE in self.files:
             self._follow_config()
+            self._follow_variables()
+        for name in self.touched & old.entries.keys():
+            # Its callers may no longer show an edge to it: an extern is called by a bare name.
+            if old.entries[name].kind is Kind.FUNCTION:
+                self.touched |= old.graph.children(name)
 
     def is_edited(self, name: str) -> bool:
         """Added, removed, or changed in its own SQL, settings or entry in smelt.yml."""
@@ -43,6 +50,16 @@ class Edits:
                 if old.config.targets.keys() != new.config.targets.keys():
                     self.touched.add(name)  # A source may name a target that is gone.
             elif _setting(old, name) != _setting(new, name):
+                self.touched.add(name)
+                self.by_settings.add(name)
+
+    def _follow_variables(self) -> None:
+        before, after, graph = self._old.config.vars, self._new.config.vars, self._new.graph
+        changed = {name for name, _ in before.items() ^ after.items()}
+        for name in graph.children(VARIABLE) if changed else ():
+            # A variable's name may be passed to the function that reads it.
+            texts = [self._new.entries[one].text for one in (name, *graph.functions_of(name))]
+            if any(string_literal(variable) in text for variable in changed for text in texts):
                 self.touched.add(name)
                 self.by_settings.add(name)
 

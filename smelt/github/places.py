@@ -24,14 +24,14 @@ class Places:
     def url(self, location: Location) -> str:
         place = self._at_commit(location)
         commit = self.commit if place else self.checkout.head
-        file, line = place or self.checkout.place(location)
+        file, line, _ = place or self.checkout.place(location)
         return f"{self.job.repository_url}/blob/{commit}/{quote(file, errors='replace')}#L{line}"
 
     def _at_commit(self, location: Location) -> Location | None:
         place = self.checkout.place(location)
         if place.file not in self._changed_on_base:
             return place
-        line = self.checkout.line_at(self.commit, *place)
+        line = self.checkout.line_at(self.commit, place.file, place.line)
         return Location(place.file, line) if line else None
 
     @cached_property

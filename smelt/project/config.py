@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, PrivateAttr, model_validator
 
-from smelt.diagnostics import Diagnostic, Location, SmeltError
+from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
 from smelt.project.documents import Document, FrozenMap
 from smelt.project.names import CONFIG_FILE
 from smelt.project.settings import ScanBounds
@@ -32,9 +32,18 @@ def load_config(text: str) -> tuple["Config", tuple[Diagnostic, ...]]:
     """The config and its warnings."""
     document = Document(CONFIG_FILE, text)
     checked = validate(Config, document.parse(_CODE), _CODE).also(_check_default_target)
-    config, warnings = checked.accept(document.locate)
+    config, warnings = checked.also(_check_variables).accept(document.locate)
     config._document = document
     return config, warnings
+
+
+def variable(variables: Mapping[str, str | None], name: str, at: Location) -> str:
+    """What `smelt.config.var` gives."""
+    if name not in variables:
+        message = f'{CONFIG_FILE} has no variable "{name}"'
+        remedy = did_you_mean(name, variables) or "declare it under vars:"
+        raise SmeltError(Diagnostic("ConfigVarNotFound", message, at, remedy))
+    return variables[name] or ""
 
 
 class State(Block):
@@ -142,3 +151,9 @@ def _check_default_target(config: Config) -> Iterator[Problem]:
     if name and "${" not in name and name not in config.targets:
         remedy = suggest(name, config.targets)
         yield Problem("UnknownTarget", ("target",), f'there is no target "{name}"', remedy)
+
+
+def _check_variables(config: Config) -> Iterator[Problem]:
+    for name in (name for name, value in config.vars.items() if value is None):
+        message, remedy = f"{name} has no value, so it reads as ''", "write '' if that is meant"
+        yield Problem("ConfigVarNullCoercion", ("vars", name), message, remedy, "warning")

@@ -10,8 +10,9 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from smelt.diagnostics import Diagnostic, Location, SmeltError
+from smelt.project.config import Config
 from smelt.project.documents import Document
-from smelt.project.entries import Entry, Kind
+from smelt.project.entries import Entry, Kind, Origin
 from smelt.project.sql_files import split_file, split_frontmatter
 from smelt.project.tree import Tree, UnreadableFile, check_size
 
@@ -55,22 +56,52 @@ class Files:
         return text
 
 
-def discover(tree: Tree, files: Files, paths: Sequence[str]) -> dict[str, Entry]:
+def discover(tree: Tree, files: Files, config: Config) -> dict[str, Entry]:
     """Every entity by name, in name order. One that cannot be loaded carries its problems."""
-    prefixes = ["" if folder == "." else f"{folder}/" for folder in paths]
-    folders = dict.fromkeys([*(prefix[:-1] for prefix in prefixes), *_ALWAYS_SCANNED])
+    folders = dict.fromkeys([*("" if f == "." else f for f in config.paths), *_ALWAYS_SCANNED])
     listed = sorted({path for folder in folders for path in tree.paths(folder)})
     sidecars = _sidecars(listed, files)
     taken = set(sidecars.values())
-    claims = defaultdict(list)
+    found: list[Entry] = []
     for path in listed:
         if path in taken:
             continue
-        prefix = next((prefix for prefix in prefixes if path.startswith(prefix)), "")
-        for entry in _entries(path, path[len(prefix) :] or path, files, sidecars.get(path)):
-            entry = _with_usable_name(entry)
-            claims[entry.name].append(entry)
+        found += _entries(path, _address(path, config), files, sidecars.get(path))
+    if any(entry.origin for entry in found):
+        found = _with_generated(found, files, config)
+    claims = defaultdict(list)
+    for entry in map(_with_usable_name, found):
+        claims[entry.name].append(entry)
     return {name: _sole_claim(*claims[name]) for name in sorted(claims)}
+
+
+def rediscover(before: Sequence[Entry], files: Files, config: Config) -> list[Entry] | None:
+    """The entries of one file after an edit, if it still declares the same plain models."""
+    path = before[0].path
+    try:
+        after = list(_entries(path, _address(path, config), files, None))
+    except FileNotFoundError:
+        return None
+    plain = all(e.kind is Kind.MODEL and not (e.problems or e.origin) for e in (*before, *after))
+    return after if plain and sorted(e.name for e in after) == [e.name for e in before] else None
+
+
+def _with_generated(found: list[Entry], files: Files, config: Config) -> list[Entry]:
+    """Each generator gives way to the models that it emits, and its data files are not sources."""
+    from smelt.project.generators import DataFiles, generate
+
+    data, written = DataFiles(files.text), [entry for entry in found if not entry.origin]
+    taken = {entry.name: entry for entry in written}
+    emitted = [e for file in found if file.origin for e in generate(file, data, config.vars, taken)]
+    return [*(entry for entry in written if entry.path not in data.paths), *emitted]
+
+
+def _address(path: str, config: Config) -> str:
+    """The path below the first of the project's `paths` that holds it."""
+    for folder in config.paths:
+        if folder == "." or path.startswith(f"{folder}/"):
+            return path if folder == "." else path[len(folder) + 1 :] or path
+    return path
 
 
 def _entries(path: str, address: str, files: Files, sidecar: str | None) -> Iterator[Entry]:
@@ -98,20 +129,12 @@ def _entries(path: str, address: str, files: Files, sidecar: str | None) -> Iter
 
 def _sql_entries(path: str, folder: str, name: str, text: str) -> Iterator[Entry]:
     if "generates" in text and _is_generator(entry := Entry(name, Kind.MODEL, path, text)):
-        problem = _unsupported("generators (generates: models)", Location(path))
-        yield replace(entry, name=name.removesuffix(".gen"), problems=(problem,))
+        yield replace(entry, origin=Origin(path, "", 1))
         return
     parts, problems = split_file(path, text)
-    function = next((part for part in parts if part.construct == "function"), None)
     for part in parts:
         part_name = name if part.name is None else folder + part.name
-        kind, own = Kind.MODEL, tuple(problems)
-        if function and part.construct == "function":
-            # It is an entry so that an edit to it reaches the models that call it.
-            own += (_unsupported("functions (smelt.define)", Location(path, function.line)),)
-        elif part.construct != "model":
-            kind = Kind(part.construct)
-        yield Entry(part_name, kind, path, part.text, part.line, own)
+        yield Entry(part_name, Kind(part.construct), path, part.text, part.line, tuple(problems))
 
 
 def _is_generator(entry: Entry) -> bool:
@@ -132,7 +155,8 @@ def _python_models(path: str, folder: str, name: str, files: Files) -> Iterator[
         files.contents.pop(path, None)  # a loader script, say
         return
     location = Location(path, text.count("\n", 0, found[0].start()) + 1)
-    problem = _unsupported("Python models (@model)", location)
+    message, remedy = "Python models (@model) are not supported", "write SQL, or a generator"
+    problem = Diagnostic("UnsupportedConstruct", message, location, remedy)
     for model in dict.fromkeys(folder + match[1] if match[1] else name for match in found):
         yield Entry(model, Kind.MODEL, path, text, problems=(problem,))
 
@@ -194,10 +218,13 @@ def _sole_claim(first: Entry, *others: Entry) -> Entry:
         return first
     message = f"smelt.{first.name} is already the {first.kind} at {first.location}"
     problems = [problem for entry in (first, *others) for problem in entry.problems]
-    problems += [
-        Diagnostic("DuplicateAddress", message, other.location, "rename or move one of them")
-        for other in others
-    ]
+    for other in others:
+        code = "DuplicateAddress"
+        if first.kind is other.kind is Kind.FUNCTION:
+            code = "DuplicateFunctionDefinition"
+        elif first.origin and other.origin:
+            code = "ModelDefDuplicateName"
+        problems.append(Diagnostic(code, message, other.location, "rename or move one of them"))
     # All their text is kept, so that an edit to any of them shows and all their edges count.
     text = "\n".join(entry.text for entry in (first, *others))
     return replace(first, text=text, problems=tuple(problems))
@@ -212,8 +239,3 @@ def _not_utf8(path: str, data: bytes, offset: int) -> UnreadableFile:
     line = data.count(b"\n", 0, offset) + 1
     message = f"byte {data[offset]:#04x} is not UTF-8 text"
     return UnreadableFile("UnreadableFile", path, message, "save the file as UTF-8", line)
-
-
-def _unsupported(construct: str, location: Location) -> Diagnostic:
-    message = f"{construct} are not supported yet"
-    return Diagnostic("UnsupportedConstruct", message, location, "write it as plain SQL models")

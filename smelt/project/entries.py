@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from smelt.diagnostics import Diagnostic, Location
 
@@ -13,6 +14,16 @@ class Kind(StrEnum):
     STEP = "step"
     CHECK = "check"
     TEST = "test"
+    FUNCTION = "function"
+
+
+class Origin(NamedTuple):
+    """The generator that emitted a model."""
+
+    file: str
+    name: str
+    """Empty for the entry that stands in for a generator that failed."""
+    line: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +36,9 @@ class Entry:
     text: str
     line: int = 1  # where `text` starts in the file
     problems: tuple[Diagnostic, ...] = ()  # why it cannot be loaded at all
+    origin: Origin | None = None
     sidecar: str | None = None  # the path of a seed's YAML file
 
     @property
     def location(self) -> Location:
-        return Location(self.path, self.line)
+        return Location(self.path, self.origin.line if self.origin else self.line)

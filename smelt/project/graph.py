@@ -2,19 +2,18 @@
 
 `parents` and `children` are candidates: they also count addresses in comments and strings, so
 they never miss an edge. `references` leaves those out. An address that no entry has is a node
-like any other, which is how the readers of a deleted model are found.
+like any other, which is how the readers of a deleted model are found. A function is a node too,
+and its callers also read all that it reads or calls, as they will once it is expanded.
 """
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
-from smelt.diagnostics import SmeltError
 from smelt.project.entries import Entry, Kind
-from smelt.project.sql_files import code_only, split_frontmatter
+from smelt.project.sql_files import code_only, sql_of
 from smelt.project.steps import Resolve, claimed_sources
 
 _SEGMENT = r'(?:[\w$]|[^\x00-\x7f\s])++|"[^"\n]{1,255}+"'
@@ -23,7 +22,9 @@ _STEP = re.compile(rf"\s*+\.\s*+({_SEGMENT})")
 _ADDRESS = re.compile(rf'[sS](?<![\w.].)(?i:melt)"?(?=((?:\s*+\.\s*+(?:{_SEGMENT})){{1,64}}))')
 _COMMENT_BY_A_DOT = re.compile(r"\.\s*+(?:--|/\*)|\*/\s*+\.|\n[ \t]*+\.")
 _PLAIN = re.compile(r"[a-zA-Z0-9_.]+")
-_SQL_KINDS = (Kind.MODEL, Kind.CHECK, Kind.TEST)
+_SQL_KINDS = (Kind.MODEL, Kind.CHECK, Kind.TEST, Kind.FUNCTION)
+_KEYWORD = re.compile(r"smelt\.(check|test|define|extern)")
+_CALLED = re.compile(r"(?<![\w.])(\w++)\s*+\(")
 
 
 class Graph:
@@ -32,6 +33,15 @@ class Graph:
         self._resolve = resolve
         self._parents: dict[str, frozenset[str]] = {}
         self._references: dict[str, frozenset[str]] = {}
+        self._functions = {name for name, entry in entries.items() if entry.kind is Kind.FUNCTION}
+        self._named = cache(self._named_by)
+
+    def inherit(self, earlier: "Graph", edited: Iterable[str]) -> None:
+        """Take over the scans of a version that differs only in the text of these models."""
+        self._parents, self._references = dict(earlier._parents), dict(earlier._references)
+        for name in edited:
+            self._parents.pop(name, None)
+            self._references.pop(name, None)
 
     def parents(self, name: str) -> frozenset[str]:
         """What `name` may read. For a source, the step that produces it."""
@@ -44,6 +54,13 @@ class Graph:
         if name not in self._references:
             self._references[name] = self._scan(name, _code)
         return self._references[name]
+
+    def named_in(self, name: str) -> frozenset[str]:
+        """The references that its own text makes, without those of the functions that it calls."""
+        return self._named(name, _code) if self.functions_of(name) else self.references(name)
+
+    def functions_of(self, name: str) -> frozenset[str]:
+        return self.references(name) & self._functions
 
     def children(self, name: str) -> frozenset[str]:
         return frozenset(self._children.get(name.lower(), ()))
@@ -66,6 +83,13 @@ class Graph:
         return dict(producers)
 
     @cached_property
+    def externs(self) -> Mapping[str, str]:
+        """The functions that are called by a bare name, by that name in lower case."""
+        keywords = {name: _KEYWORD.search(_sql(self._entries[name])) for name in self._functions}
+        externs = (name for name, found in keywords.items() if found and found[1] == "extern")
+        return {name.rpartition(".")[2].lower(): name for name in sorted(externs)}
+
+    @cached_property
     def _children(self) -> Mapping[str, list[str]]:
         children = defaultdict(list)
         for name in self._entries:
@@ -77,8 +101,19 @@ class Graph:
         entry = self._entries.get(name)
         if entry is None or entry.kind not in _SQL_KINDS:
             return frozenset(self.producers.get(name, ()))
-        read = frozenset(self._resolve(found) or found for found in _addresses(text_of(entry)))
-        return read - {name}  # A model's own earlier partitions need nothing built first.
+        read = self._named_by(name, text_of)
+        if called := read & self._functions:
+            read |= reach(called, lambda n: self._named(n, text_of) if n in self._functions else ())
+        # A model's own earlier partitions need nothing built first.
+        return read - {name} if entry.kind is Kind.MODEL else read
+
+    def _named_by(self, name: str, text_of: Callable[[Entry], str]) -> frozenset[str]:
+        text = text_of(self._entries[name])
+        named = {self._resolve(found) or found for found in _addresses(text)}
+        if self.externs:
+            called = {word.lower() for word in _CALLED.findall(text)} & self.externs.keys()
+            named |= {self.externs[word] for word in called} - {name}
+        return frozenset(named)
 
 
 def reach(names: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
@@ -108,9 +143,9 @@ def _all_text(entry: Entry) -> str:
 
 
 def _code(entry: Entry) -> str:
-    sql = entry.text
-    with suppress(SmeltError):
-        sql = split_frontmatter(entry).sql
-    code = code_only(sql)
     # The keyword of a declaration is not an address.
-    return code if entry.kind is Kind.MODEL else code.replace(f"smelt.{entry.kind}", "", 1)
+    return _sql(entry) if entry.kind is Kind.MODEL else _KEYWORD.sub("", _sql(entry), 1)
+
+
+def _sql(entry: Entry) -> str:
+    return code_only(sql_of(entry).sql)

@@ -2,15 +2,17 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
 from smelt.project.checks import Check, load_check
 from smelt.project.config import load_config
 from smelt.project.conflicts import find_conflicts
-from smelt.project.discovery import Files, discover
+from smelt.project.discovery import Files, discover, rediscover
 from smelt.project.entries import Entry, Kind
+from smelt.project.functions import Function, load_function
 from smelt.project.graph import Graph
 from smelt.project.models import Model, load_model
 from smelt.project.names import CONFIG_FILE
@@ -19,9 +21,12 @@ from smelt.project.sources import Source, load_source
 from smelt.project.steps import Step, load_step
 from smelt.project.tree import Tree
 
+if TYPE_CHECKING:
+    from smelt.project.unit_tests import UnitTest
+
 _MAX_UNUSED_SETTINGS = 10  # each suggestion searches every model
 
-Declaration = Model | Source | Seed | Step | Check
+Declaration = Model | Source | Seed | Step | Check | Function
 D = TypeVar("D", bound=Declaration)
 
 
@@ -36,10 +41,29 @@ class Project:
             message = f"there is no {CONFIG_FILE} in the project's folder"
             remedy = "pass --project-dir, or start a project with `smelt init`"
             raise SmeltError(Diagnostic("ProjectNotFound", message, remedy=remedy)) from None
-        self.entries: Mapping[str, Entry] = discover(tree, files, self.config.paths)
+        self.entries: Mapping[str, Entry] = discover(tree, files, self.config)
         self.files: Mapping[str, bytes] = files.contents
         self.graph = Graph(self.entries, self.resolve)
         self._loaded: dict[str, Declaration | tuple[Diagnostic, ...]] = {}
+
+    def revised(self, tree: Tree, path: str) -> "Project | None":
+        """The project in `tree`, where one file has changed, at the cost of that file alone.
+
+        None unless the edit stays within the text of its models. Then load the tree whole.
+        """
+        files = Files(tree)
+        before = [entry for entry in self.entries.values() if entry.path == path]
+        after = before and rediscover(before, files, self.config)
+        if not after or any(entry.name in self._conflicts for entry in after):
+            return None
+        edited = {entry.name: entry for entry in after}
+        project = copy(self)
+        project.entries = {**self.entries, **edited}
+        project.files = {**self.files, **files.contents}
+        project.graph = Graph(project.entries, project.resolve)
+        project.graph.inherit(self.graph, edited)
+        project._loaded = {name: one for name, one in self._loaded.items() if name not in edited}
+        return project
 
     def model(self, name: str) -> Model:
         return self._expect(name, Kind.MODEL, Model)
@@ -56,11 +80,34 @@ class Project:
     def check(self, name: str) -> Check:
         return self._expect(name, Kind.CHECK, Check)
 
+    def function(self, name: str) -> Function:
+        return self._expect(name, Kind.FUNCTION, Function)
+
+    def unit_test(self, name: str) -> "UnitTest":
+        """Read afresh, since `diagnostics` leaves a test's mistakes to `smelt test` and `list`."""
+        from smelt.project.unit_tests import load_unit_test
+
+        if problems := self.entries[name].problems:
+            raise SmeltError(*problems)
+        return load_unit_test(self.entries[name])
+
+    def names(self, kind: Kind) -> list[str]:
+        return [name for name, entry in self.entries.items() if entry.kind is kind]
+
+    def why_not_generated(self, name: str) -> tuple[Diagnostic, ...]:
+        """For a name that no entry has: the errors of a generator that might have emitted it."""
+        generator = self.entries.get(f"{name.rpartition('.')[0]}.gen")
+        return generator.problems if generator and generator.origin else ()
+
     def resolve(self, name: str) -> str | None:
         """The entry that an address in SQL means: as spelled, else the only one in any case."""
         if name in self.entries:
             return name
         return self._by_lower_name.get(unicodedata.normalize("NFC", name).lower())
+
+    def fingerprint(self, name: str) -> bytes:
+        """Equal for equal declarations at the same place, under the same smelt.yml."""
+        return repr((name, self.entries.get(name), self._conflicts.get(name))).encode()
 
     def locate(self, *keys: str | int) -> Location:
         """The line of a key path in smelt.yml."""
@@ -73,7 +120,7 @@ class Project:
             loaded = self._load(name)
             if isinstance(loaded, tuple):
                 found += loaded
-            elif isinstance(loaded, Model | Source | Seed):
+            elif isinstance(loaded, Model | Source | Seed | Function):
                 found += loaded.warnings
         once: dict[object, Diagnostic] = {}
         for diagnostic in sorted(found, key=lambda diagnostic: diagnostic.location or ()):
@@ -85,7 +132,7 @@ class Project:
     def _expect(self, name: str, kind: Kind, type_: type[D]) -> D:
         entry = self.entries.get(name)
         if entry is None or entry.kind is not kind:
-            remedy = f"it is a {entry.kind}" if entry else did_you_mean(name, self._names(kind))
+            remedy = f"it is a {entry.kind}" if entry else did_you_mean(name, self.names(kind))
             message = f'there is no {kind} "{name}"'
             raise SmeltError(Diagnostic("UndefinedModelRef", message, remedy=remedy))
         loaded = self._load(name)
@@ -119,8 +166,10 @@ class Project:
                 return load_step(entry, self.entries, self.resolve)
             case Kind.CHECK:
                 return load_check(entry)
+            case Kind.FUNCTION:
+                return load_function(entry)
             case Kind.TEST:
-                return ()  # only listed
+                return ()
 
     @cached_property
     def _conflicts(self) -> Mapping[str, list[Diagnostic]]:
@@ -131,13 +180,12 @@ class Project:
         names: dict[str, str | None] = {}
         for name in self.entries:
             names[name.lower()] = None if name.lower() in names else name
+        for name in self.names(Kind.FUNCTION) if "functions" in self.config.paths else ():
+            names.setdefault(f"functions.{name.lower()}", name)
         return names
 
-    def _names(self, kind: Kind) -> list[str]:
-        return [name for name, entry in self.entries.items() if entry.kind is kind]
-
     def _unused_settings(self) -> Iterator[Diagnostic]:
-        models = self._names(Kind.MODEL)
+        models = self.names(Kind.MODEL)
         for name in sorted(self.config.models.keys() - models)[:_MAX_UNUSED_SETTINGS]:
             same_stem = [model for model in models if model.endswith(f".{name}")]
             remedy = did_you_mean(same_stem[0] if same_stem else name, models) or "remove them"

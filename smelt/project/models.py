@@ -44,7 +44,7 @@ def load_model(entry: Entry, config: Config) -> Model:
 
     def locate(*keys: str | int) -> Location:
         if found := frontmatter.find(*keys):
-            return found
+            return entry.location if entry.origin else found
         if keys and keys[0] in overrides:
             return config.locate("models", entry.name, *keys)
         return Location(entry.path, first_line)

@@ -1,5 +1,6 @@
-"""Choosing entities: `[+] (name | tag:X) [+]`, where + adds ancestors or descendants."""
+"""Choosing entities: `[+] (name | tag:X | generator_file:PATH) [+]`."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -98,9 +99,12 @@ class _Matcher:
         if method == "tag":
             yield from (name for name, entry in entries.items() if self._has_tag(entry, value))
         elif method == "generator_file":
-            raise _invalid("generators are not supported yet", "select the models by name or tag")
+            path = posixpath.normpath(value.replace("\\", "/"))
+            yield from (name for name, e in entries.items() if e.origin and e.origin.file == path)
         elif self._is_selectable(name := resolve_name(self._project, value, self._scope)):
             yield name
+        elif entries[name].kind is Kind.FUNCTION:
+            yield from self._readers.get(name, ())
         else:
             raise _invalid(f"{name} is a {entries[name].kind}", "select the model that it reads")
 

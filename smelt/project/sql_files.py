@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from smelt.diagnostics import Diagnostic, Location, SmeltError
@@ -21,7 +22,7 @@ _OPENING = re.compile(
 )
 
 # Comments, literals and quoted names. One left open runs to the end, which keeps the scan linear.
-_INERT = r"""
+INERT = r"""
     --[^\n]*
   | "[^"]*+"?
   | /(?P<comment>\*)
@@ -29,13 +30,13 @@ _INERT = r"""
   | '[^']*+'?
   | \$(?<![\w$].)(?P<tag>(?:[^\W\d]\w*+)?)\$.*?(?:\$(?P=tag)\$|\Z)
 """
-_SKIPPED = re.compile(_INERT, re.VERBOSE | re.DOTALL)
+_SKIPPED = re.compile(INERT, re.VERBOSE | re.DOTALL)
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 
 _MENTION = re.compile(r"\.(?:define|extern|test|check)\s")
 _DECLARATION = re.compile(
     r"(?<![\w.])smelt\.(?:(?P<kind>test|check)\s+(?P<name>\w+)\s+(?i:AS)"
-    r"|(?:define|extern)\s+(?P<function>\w+))\s*\("
+    r"|(?:define|extern)\s+(?P<function>\w+))\s*[(<]"
 )
 _FRONTMATTER = re.compile(
     rf"^(?:{_HEADER}|{_RULE}{_KEY_FOLLOWS})(?:(?!---)[^\n]*+\n)*+{_RULE}", re.MULTILINE
@@ -88,18 +89,25 @@ def split_frontmatter(entry: Entry) -> Body:
     return Body(frontmatter, text[closing.end() :], sql_line)
 
 
+def sql_of(entry: Entry) -> Body:
+    """For a scan, which must not fail: if the frontmatter is never closed, the whole text."""
+    with suppress(SmeltError):
+        return split_frontmatter(entry)
+    return Body(Document(entry.path, "", entry.line), entry.text, entry.line)
+
+
 def code_only(sql: str) -> str:
     """The SQL with comments and string literals blanked out. Offsets stay the same."""
     pieces, position = [], 0
     while match := _SKIPPED.search(sql, position):
-        end = _comment_end(sql, match.end()) if match["comment"] else match.end()
+        end = comment_end(sql, match.end()) if match["comment"] else match.end()
         kept = match[0] if match[0][0] == '"' else " " * (end - match.start())
         pieces += [sql[position : match.start()], kept]
         position = end
     return "".join([*pieces, sql[position:]])
 
 
-def _comment_end(sql: str, position: int) -> int:
+def comment_end(sql: str, position: int) -> int:
     depth = 1  # block comments nest
     for edge in _COMMENT_EDGE.finditer(sql, position):
         depth += 1 if edge[0] == "/*" else -1

@@ -6,12 +6,18 @@ from collections.abc import Iterable, Iterator
 from smelt.diff.report import Json
 from smelt.planning.bounds import in_words, microseconds
 from smelt.planning.interfaces import interface_of
-from smelt.project.entries import Kind
+from smelt.project.entries import Entry, Kind
 from smelt.project.loader import Project
 from smelt.project.seeds import Seed
 from smelt.project.sources import Source
 from smelt.render.explain_json import contract_json, present
 from smelt.render.explain_text import contract_lines, indented, or_none, paragraphs
+
+
+def origin_json(entry: Entry) -> Json:
+    if not (origin := entry.origin):
+        return None
+    return {"type": "generated", "generator_file": origin.file, "generator_name": origin.name}
 
 
 def step_json(project: Project, name: str) -> dict[str, Json]:

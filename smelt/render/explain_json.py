@@ -71,7 +71,7 @@ def refusal_json(refusal: Refusal) -> dict[str, Json]:
         "text": str(refusal),
         "stops_run": refusal.stops_run,
         "remedy": refusal.remedy,
-        **present(location=refusal.location and refusal.location._asdict()),
+        **present(location=refusal.location and refusal.location.as_json()),
     }
 
 

@@ -9,7 +9,7 @@ from smelt.planning.scans import scan_of
 from smelt.planning.window import Window
 from smelt.project.entries import Kind
 from smelt.project.names import short_name
-from smelt.render.explain_entities import step_json
+from smelt.render.explain_entities import origin_json, step_json
 from smelt.render.explain_json import FRAMED_OFFSETS, bounds_json, present, refusal_json
 from smelt.render.explain_text import indented, or_none, paragraphs
 from smelt.workspace.workspace import Workspace
@@ -79,6 +79,8 @@ class ProjectView:
                 incremental=self._incremental(name),
                 tags=settings.tags,
                 owner=settings.owner,
+                origin=origin_json(self._project.entries[name]),
+                functions=self._of_kind(parents, Kind.FUNCTION),
                 refusals=[refusal_json(refusal) for refusal in profile.refusals] if profile else (),
                 unanalysed=derived.gap,
             ),

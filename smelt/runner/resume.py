@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.planning.window import Window, parse_period
 from smelt.project.entries import Kind
+from smelt.project.functions import VARIABLE
 from smelt.runner.deployment import Deployment
 from smelt.runner.manifest import Entry, Manifest, entries, is_stateless, past_runs
 from smelt.runner.results import Node, Outcome, Result, Resumed, Run
@@ -44,7 +45,8 @@ def fingerprints(deployment: Deployment, names: Iterable[str]) -> dict[str, str]
     found: dict[str, str] = {}
     for name in deployment.upstream_first(deployment.with_ancestors(names)):
         above = sorted(found.get(parent, "") for parent in project.graph.references(name))
-        settings = project.config.models.get(name), deployment.materialization(name)
+        variables = VARIABLE in project.graph.references(name) and project.config.vars
+        settings = project.config.models.get(name), deployment.materialization(name), variables
         text = repr((project.entries[name].text, settings, above, str(deployment.database)))
         found[name] = hashlib.sha256(text.encode()).hexdigest()[:16]
     return found

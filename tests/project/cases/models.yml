@@ -229,13 +229,6 @@ unknown target:
     ---
     SELECT 1
   expect: UnknownTarget models/m.sql:2 dev
-generator:
-  models/m.sql: |
-    ---
-    generates: models
-    ---
-    SELECT 1
-  expect: UnsupportedConstruct models/m.sql:1 generators
 unclosed frontmatter:
   models/m.sql: |
     ---
@@ -287,12 +280,6 @@ lines count from the top of the file:
     ---
     SELECT 2
   expect: MalformedFrontmatter models/m.sql:6 did you mean "tags"
-functions:
-  functions/f.sql: |
-    -- prices
-    smelt.define a(x) AS (x)
-    smelt.define b(x) AS (x)
-  expect: UnsupportedConstruct functions/f.sql:2 smelt.define
 Python models:
   models/m.py: |
     from smelt import model

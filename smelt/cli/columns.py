@@ -1,0 +1,89 @@
+"""`smelt table` and `smelt type`: a model's columns, and those that it reads."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from smelt.cli import options
+from smelt.diagnostics import Diagnostic, SmeltError
+
+if TYPE_CHECKING:
+    from smelt.analysis.facts import ColumnFacts
+    from smelt.workspace.workspace import Workspace
+
+_scope = click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
+
+
+@click.command()
+@click.argument("model")
+@options.project_dir
+@_scope
+@click.option("--format", "format_", type=click.Choice(["table", "json"]), default="table")
+def table(model: str, project_dir: Path, scope: str | None, format_: str) -> None:
+    """Show the columns of a model, a source or a seed. Works offline."""
+    from smelt.render.escaping import plain
+
+    workspace, (name,) = _open(project_dir, model, scope)
+    columns = _columns(workspace, name)
+    if format_ == "json":
+        listed = [{"name": c.name, "type": c.type, "nullable": c.nullable} for c in columns]
+        click.echo(json.dumps({"model": name, "columns": listed}, indent=2))
+        return
+    rows = [("column", "type", "nullable")]
+    rows += [(plain(c.name), plain(c.type), "yes" if c.nullable else "no") for c in columns]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@click.command("type")
+@click.argument("model", required=False)
+@options.project_dir
+@_scope
+def type_(model: str | None, project_dir: Path, scope: str | None) -> None:
+    """Show each model as a function from its inputs to its columns. Works offline."""
+    from smelt.project.entries import Kind
+    from smelt.render.escaping import plain
+
+    workspace, names = _open(project_dir, model, scope)
+    project = workspace.project
+    for name in names:
+        if (gap := workspace[name].gap) and not model and not workspace[name].published:
+            click.echo(plain(f"{name}: not known, since {gap}"))
+            continue
+        result = _record(_columns(workspace, name))
+        click.echo(plain(f"{name}:"))
+        is_model = project.entries[name].kind is Kind.MODEL
+        references = workspace.query(name).references if is_model else ()
+        for read in sorted({project.resolve(r.address) or "" for r in references}):
+            click.echo(plain(f"  {read}: {_record(_columns(workspace, read))}"))
+        click.echo(plain(f"  -> {result}"))
+
+
+def _open(project_dir: Path, typed: str | None, scope: str | None) -> tuple["Workspace", list[str]]:
+    from smelt.project.entries import Kind
+    from smelt.project.loader import Project
+    from smelt.project.selectors import resolve_name, scope_of
+    from smelt.project.tree import DirectoryTree
+    from smelt.workspace.workspace import Workspace
+
+    project = Project(DirectoryTree(project_dir))
+    scope = scope_of(project, project_dir, Path.cwd()) if scope is None else scope
+    names = [resolve_name(project, typed, scope)] if typed else project.names(Kind.MODEL)
+    return Workspace(project), names
+
+
+def _columns(workspace: "Workspace", name: str) -> "tuple[ColumnFacts, ...]":
+    derived, entry = workspace[name], workspace.project.entries[name]
+    if derived.published:
+        return derived.published.facts.columns
+    why = derived.gap or f"it is a {entry.kind}"
+    unknown = Diagnostic("ModelNotAnalysed", f"{name} has no known columns: {why}", entry.location)
+    raise SmeltError(*(derived.errors or [unknown]))
+
+
+def _record(columns: "Iterable[ColumnFacts]") -> str:
+    return "{" + ", ".join(f"{c.name}: {c.type}{'?' * c.nullable}" for c in columns) + "}"
