@@ -30,7 +30,8 @@ def review(project: Path) -> None:
     run(project, "git", "commit", "--quiet", "--message", "The bookshop")
     run(project, "git", "apply", str(EXAMPLES / "add-carrier.patch"))
     show(project, "A pull request adds each order's carrier to a view.", "git diff")
-    show(project, "The SQL is valid. What does it do to the data?", "smelt explain --diff")
+    caption = "The SQL is valid. What does it do to the data?"
+    show(project, caption, "smelt explain --diff --impact --witness")
     run(project, "git", "restore", ".")
 
 

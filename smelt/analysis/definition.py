@@ -109,15 +109,19 @@ def all_of(rows: Iterable[Recipe]) -> Recipe:
     return recipe("all", *sorted(rows))
 
 
+def words_of(query: Query) -> list[str]:
+    """Its text, without comments or layout. Letter case can end up in a struct's keys."""
+    return [query.text[token.start : token.end + 1] for token in query.tokens]
+
+
 def _as_written(query: Query, inputs: Iterable[tuple[str, Facts]]) -> Recipe:
     """The query's tokens, and all of every input."""
-    words = [query.text[token.start : token.end + 1] for token in query.tokens]
     parts = []
     for name, facts in inputs:
         rows, columns, _, order = definition_of(name, facts)
         names = [column.name for column in facts.columns]
         parts.append(recipe(names, all_of(rows), *columns, *filter(None, [order])))
-    return recipe([word.lower() if word.isidentifier() else word for word in words], *parts)
+    return recipe(words_of(query), *parts)
 
 
 def _sorts(query: Query) -> bool:

@@ -23,6 +23,7 @@ from smelt.analysis.keys import derive_keys
 from smelt.analysis.lineage import Lineage
 from smelt.analysis.lookups import Lookup, find_lookups
 from smelt.analysis.lowering import Unsupported, distinct_names, lower
+from smelt.analysis.matches import Matches
 from smelt.analysis.opaque import opaque_facts
 from smelt.analysis.padding import find_padded
 from smelt.analysis.query import Query
@@ -99,6 +100,8 @@ def _derive(
     lineage = Lineage(root, keys)
     repeats = Repeats(model, root, keys, lineage)
     determinism = Determinism(query, keys, binding.unknown_functions)
+    lookups = tuple(find_lookups(root, lineage))
+    matches = Matches(model, root, keys, lineage, lookups)
     links, padded = derive_links(root), find_padded(root)
     rows, present = keys[root], keys[root].present()
 
@@ -133,6 +136,8 @@ def _derive(
         lax_keys=tuple(exported.lax_keys()),
         determinations=tuple(exported.determinations()),
         occurrences=repeats.occurrences([(output.name, output.column) for output in outputs]),
+        drivers=matches.drivers,
+        matches=matches.all,
         filter_tally=repeats.filter_tally,
         row_volatility=determinism.rows,
         time_links=tuple(
@@ -154,7 +159,7 @@ def _derive(
         facts,
         binding.gap,
         find_grouping(query),
-        tuple(find_lookups(root, lineage)),
+        lookups,
         next((node.location for node in nodes if isinstance(node, UnionAll)), None),
         any(window.is_framed_offset for window in windows),
         find_entities(query),

@@ -70,6 +70,21 @@ class Occurrence(NamedTuple):
     paths: int = 1
 
 
+@dataclass(frozen=True, slots=True)
+class Match:
+    """What becomes of a row of `rows` that meets no row of `other`. Both are sources or seeds."""
+
+    rows: frozenset[str]
+    other: frozenset[str]
+    kind: Literal["kept", "join", "filter", "not in"]
+    """It stays, or else what drops it. NOT IN drops it on meeting a NULL."""
+    on: frozenset[str]
+    model: str = field(compare=False)
+    lookup: tuple[str, frozenset[str]] | None = field(default=None, compare=False)
+    """The stored input and the columns that an inner join matches on, if that is all it asks."""
+    location: Location | None = field(default=None, compare=False)
+
+
 class Tally(NamedTuple):
     """The rows counted by the duplicate-sensitive aggregates behind a value."""
 
@@ -180,6 +195,9 @@ class Facts:
     determinations: tuple[Determination, ...] = ()
     occurrences: tuple[Occurrence, ...] = ()
     """The first FROM input's come first."""
+    drivers: frozenset[str] = frozenset()
+    """The sources and seeds that its rows come from, as against those that it looks up."""
+    matches: frozenset[Match] = frozenset()
     filter_tally: Tally = field(default=Tally())
     """Of the aggregates that decide which rows exist."""
     row_volatility: Volatility = CLEAN

@@ -65,7 +65,11 @@ class Lineage:
         return frozenset().union(*(fact(*self.inputs[column]) for column in columns))
 
     def fingerprint(self, value: Scalar) -> str:
-        """The same for the same formula over the same input columns, whatever they are called."""
+        """The same for the same formula over the same input columns, whatever they are called.
+
+        Casts do not count, so that a column with another type can be told from another column.
+        """
+        value = _uncast(value)
         if isinstance(value, Constant):
             return repr(value.value)
         if isinstance(value, Call):
@@ -74,8 +78,10 @@ class Lineage:
             if value.formula is None:
                 scan, facts = self.inputs[value]
                 self._fingerprints[value] = f"{scan.name}.{facts.name.lower() if facts else ''}"
+            elif isinstance(inner := _uncast(value.formula), Column):
+                self._fingerprints[value] = self.fingerprint(inner)
             else:
-                text = self.fingerprint(value.formula).encode()
+                text = self.fingerprint(inner).encode()
                 self._fingerprints[value] = blake2b(text, digest_size=8).hexdigest()
         return self._fingerprints[value]
 
@@ -113,3 +119,12 @@ class Lineage:
             case Filter() | Limit() | Opaque():
                 return below | self.influences(*node.scalars)
         return below
+
+
+def _uncast(value: Scalar) -> Scalar:
+    match value:
+        case Call("cast" | "trycast", (Call("round" | "floor" | "ceil" | "trunc", (inner, *_)), _)):
+            return _uncast(inner)
+        case Call("cast" | "trycast", (inner, _)):
+            return _uncast(inner)
+    return value

@@ -18,11 +18,27 @@ if TYPE_CHECKING:
     type=click.Choice(["risk", "downgrade", "any"]),
     help="Exit 1 on an open risk, on a cost too, or on any shift. Without it, only advise.",
 )
-def ci(project_dir: Path, select: tuple[str, ...], fail_on: "FailOn | None") -> None:
+@click.option(
+    "--impact/--no-impact", default=True, help="List changed data, and what the next run rebuilds."
+)
+@click.option(
+    "--witness/--no-witness", default=True, help="Show a tiny input on which rows repeat or drop."
+)
+@options.witness_seconds
+def ci(
+    project_dir: Path,
+    select: tuple[str, ...],
+    fail_on: "FailOn | None",
+    impact: bool,
+    witness: bool,
+    witness_seconds: float,
+) -> None:
     """Review a pull request in GitHub Actions, and keep one comment on it up to date.
 
     Reads the job's GITHUB_* variables, and the token in GITHUB_TOKEN.
     """
-    from smelt.github.bot import run_job
+    from smelt.github.bot import Extras, run_job
 
-    sys.exit(run_job(project_dir, select, fail_on))
+    sys.exit(
+        run_job(project_dir, select, fail_on, Extras(impact, witness_seconds if witness else 0))
+    )

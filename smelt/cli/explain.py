@@ -57,6 +57,13 @@ _TECHNIQUES = {
     type=click.Choice(["risk", "downgrade", "any"]),
     help="With --diff: exit 1 on a risk, on a risk or cost, or on any shift.",
 )
+@click.option(
+    "--impact", is_flag=True, help="With --diff: list changed data, and what the next run rebuilds."
+)
+@click.option(
+    "--witness", is_flag=True, help="With --diff: show a tiny input on which rows repeat or drop."
+)
+@options.witness_seconds
 @click.option("--accept", multiple=True, metavar="ID", help="With --diff: let this finding pass.")
 def explain(
     name: str | None,
@@ -71,6 +78,9 @@ def explain(
     ref: str | None,
     markdown: bool,
     fail_on: "FailOn | None",
+    impact: bool,
+    witness: bool,
+    witness_seconds: float,
     accept: tuple[str, ...],
 ) -> None:
     """Show what the project or one model guarantees, or what a change shifts. Works offline."""
@@ -81,9 +91,11 @@ def explain(
         _refuse("cannot be used with --json", {"--markdown": markdown and as_json})
         layout = "json" if as_json else "markdown" if markdown else "text"
         given = None if ref == _DEFAULT_BASELINE else ref
-        _explain_diff(project_dir, given, select, layout, fail_on, accept)
+        seconds = witness_seconds if witness else 0
+        _explain_diff(project_dir, given, select, layout, fail_on, accept, seconds, impact=impact)
         return
     _refuse("needs --diff", {"--markdown": markdown, "--fail-on": fail_on, "--accept": accept})
+    _refuse("needs --diff", {"--impact": impact, "--witness": witness})
     _refuse("needs the name of a model", {} if name else of_sql)
     _refuse("needs --show-sql", {"--technique": technique and not show_sql})
     from smelt.cli.explain_plan import Layout, explain_plan
@@ -108,12 +120,19 @@ def _explain_diff(
     layout: str,
     fail_on: "FailOn | None",
     accepted: tuple[str, ...],
+    witness_seconds: float,
+    *,
+    impact: bool,
 ) -> None:
     from smelt.diff.acceptance import accept
     from smelt.diff.gate import trips
     from smelt.diff.review import review
 
-    report = accept(review(project_dir, ref, select), dict.fromkeys(accepted, ""))
+    report = accept(review(project_dir, ref, select, impact=impact), dict.fromkeys(accepted, ""))
+    if witness_seconds:
+        from smelt.witness.search import with_witnesses
+
+        report = with_witnesses(report, witness_seconds)
     for warning in report.warnings:
         click.echo(warning, err=True)
     if layout == "json":

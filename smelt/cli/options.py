@@ -20,3 +20,11 @@ select = click.option(
 exclude = click.option(
     "-e", "--exclude", multiple=True, metavar="SELECTOR", help="Leave these out. Repeatable."
 )
+witness_seconds = click.option(
+    "--witness-seconds",
+    type=click.FloatRange(0, 60, min_open=True),
+    default=2.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long the search for witnesses may take in all.",
+)

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from smelt.diff.column_changes import Versions, column_added, column_changes, column_removed
 from smelt.diff.dimensions import Delta
+from smelt.diff.drop_changes import drop_changes, null_traps
 from smelt.diff.key_changes import KeyShift, key_changes
+from smelt.diff.loss_changes import loss_changes
 from smelt.diff.plan_changes import plan_changes, refusal_added
 from smelt.diff.repeat_changes import inflated_sums, repeat_changes
 from smelt.diff.report import Direction
@@ -25,7 +27,14 @@ def compare(old: Derived | None, new: Derived | None, *, edited: bool) -> list[D
         return list(_out_of_sight(before, new.gap)) if before and not new.below else []
     if before:
         versions = Versions(before, new.profile)
-        rules = (key_changes, repeat_changes, plan_changes, column_changes)
+        rules = (
+            key_changes,
+            repeat_changes,
+            drop_changes,
+            plan_changes,
+            column_changes,
+            loss_changes,
+        )
         return [delta for rule in rules for delta in rule(versions)]
     if old is None:
         return [*_faults(new.profile), *map(column_added, new.profile.facts.columns)]
@@ -44,6 +53,7 @@ def _broken(derived: Derived, was: str | None) -> Iterator[Delta]:
 def _faults(profile: Profile) -> Iterator[Delta]:
     """What is wrong with a model however it stood before."""
     yield from inflated_sums(profile)
+    yield from null_traps(profile)
     yield from (refusal_added(refusal, was_maintained=False) for refusal in profile.refusals)
 
 

@@ -46,6 +46,7 @@ def plan_changes(versions: Versions) -> Iterator[Delta]:
     yield from _refusals(old, new)
     yield from _contract(old, new)
     yield from _probes(old, new)
+    yield from _overrides(old, new)
 
 
 def refusal_added(refusal: Refusal, *, was_maintained: bool) -> Delta:
@@ -211,6 +212,15 @@ def _relaxations(profile: Profile) -> Iterator[tuple[str, _Relaxation]]:
     elif kept:
         marked = f"kept and marked in {kept.tombstone}"
         yield "retain_departed", _Relaxation("retain_departed", 1, marked)
+
+
+def _overrides(old: Profile, new: Profile) -> Iterator[Delta]:
+    before, after = (profile.model.settings.safety_overrides for profile in (old, new))
+    for name, waived in after if before != after else ():
+        if waived != getattr(before, name):
+            direction = graded(worse=waived, better=bool(new.cells))
+            at = new.model.locate("safety_overrides", name) if waived else None
+            yield Delta("safety_override", name, direction, not waived, waived, location=at)
 
 
 def _probes(old: Profile, new: Profile) -> Iterator[Delta]:

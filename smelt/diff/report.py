@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from smelt.diagnostics import Diagnostic, Location
 from smelt.project.baseline import Baseline
+
+if TYPE_CHECKING:
+    from smelt.workspace.workspace import Workspace
 
 Json: TypeAlias = "str | int | bool | Sequence[Json] | Mapping[str, Json] | None"
 
@@ -61,6 +64,26 @@ class Acceptance:
     reason: str
 
 
+class Table(NamedTuple):
+    """Rows as DuckDB prints them. None is NULL."""
+
+    name: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | None, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    """A tiny input on which both versions were run, and what each gave."""
+
+    summary: str
+    inputs: tuple[Table, ...]
+    before: Table
+    after: Table
+    mentioned: frozenset[str]
+    """The inputs' columns that the SQL names, in lower case."""
+
+
 @dataclass(frozen=True, slots=True)
 class Story:
     """One or more changes, told as a sentence. All text is plain and may quote the project."""
@@ -76,6 +99,7 @@ class Story:
     """In the working tree. A removed model has none."""
     hint: str = ""
     accepted: Acceptance | None = None
+    witness: Witness | None = None
 
     @property
     def is_open(self) -> bool:
@@ -137,6 +161,26 @@ class IgnoredAcceptance:
     problem: str
 
 
+class Impact(NamedTuple):
+    """A model whose data the change can alter."""
+
+    model: str
+    rows_change: bool
+    columns: tuple[str, ...]
+    """All of them, if its rows change."""
+
+
+Action: TypeAlias = Literal["create", "backfill", "rebuild", "repair", "reload", "stop"]
+
+
+class AfterMerge(NamedTuple):
+    model: str
+    action: Action
+    command: str | None
+    """What someone must type, if the next run is not enough."""
+    why: str
+
+
 class Summary(NamedTuple):
     """Changes counted by direction, and the models that have them."""
 
@@ -158,6 +202,11 @@ class Report:
     parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each shifted model, the nearest shifted or edited entities above it."""
     ignored_acceptances: tuple[IgnoredAcceptance, ...] = ()
+    impact: tuple[Impact, ...] | None = None
+    """Upstream first. None unless it was asked for."""
+    after_merge: tuple[AfterMerge, ...] = ()
+    versions: "tuple[Workspace, Workspace] | None" = field(default=None, compare=False, repr=False)
+    """The baseline and the working tree, as far as they were analysed."""
 
     def findings(self) -> Iterator[Finding]:
         return (Finding(shift, story) for shift in self.shifts for story in shift.stories)

@@ -1,11 +1,16 @@
 """The property diff of a project: walk down from what was edited, for as long as facts differ."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from smelt.analysis.binder import Binder
+from smelt.analysis.facts import Definition
 from smelt.diagnostics import Location, SmeltError
 from smelt.diff.changes import compare
+from smelt.diff.declared_keys import declared_key
 from smelt.diff.edits import Edits
+from smelt.diff.impact import Impacts
 from smelt.diff.report import Cause, Report, Shift, Unanalysed
 from smelt.diff.stories import tell
 from smelt.diff.telling import Changes
@@ -20,7 +25,9 @@ from smelt.workspace.order import depths
 from smelt.workspace.workspace import Derived, Workspace
 
 
-def review(project_dir: Path, ref: str | None, selectors: Sequence[str] = ()) -> Report:
+def review(
+    project_dir: Path, ref: str | None, selectors: Sequence[str] = (), *, impact: bool = False
+) -> Report:
     """Compare the working tree with `ref`, or else with where it left the default branch."""
     new = Project(DirectoryTree(project_dir))
     baseline, tree = open_baseline(project_dir, ref)
@@ -32,7 +39,9 @@ def review(project_dir: Path, ref: str | None, selectors: Sequence[str] = ()) ->
             raise
         message = f"smelt.yml cannot be read at {baseline.ref}: {first.message}"
         raise unavailable(message, "compare with a commit where it can: --diff REF") from None
-    return diff_projects(baseline, old, new, selectors, cache=user_cache(project_dir))
+    return diff_projects(
+        baseline, old, new, selectors, impact=impact, cache=user_cache(project_dir)
+    )
 
 
 def diff_projects(
@@ -41,26 +50,49 @@ def diff_projects(
     new: Project,
     selectors: Sequence[str] = (),
     *,
+    impact: bool = False,
     lazy: bool = True,
     cache: Cache | None = None,
+    versions: tuple[Workspace, Workspace] | None = None,
 ) -> Report:
-    """With `lazy` off, both versions are derived whole, which must come to the same."""
-    walk = _Walk(old, new, lazy=lazy, cache=cache)
+    """With `lazy` off, both versions are derived whole, which must come to the same.
+
+    A caller that compares often passes `versions`, its own workspaces of `old` and `new`.
+    """
+    walk = _Walk(old, new, versions, define=impact, lazy=lazy, cache=cache)
     shown = _selected(old, new, selectors) if selectors else {*old.entries, *new.entries}
     shifts = tuple(shift for shift in walk.shifts() if shift.model in shown)
     warnings = (d for d in new.diagnostics(walk.edited) if d.severity == "warning")
-    return Report(
+    report = Report(
         baseline,
         walk.edits.files,
         shifts,
         tuple(entry for entry in walk.unanalysed if entry.model in shown),
         tuple(warnings),
         {shift.model: walk.notable_above[shift.model] for shift in shifts},
+        versions=walk.versions,
+    )
+    if not impact:
+        return report
+    impacts = walk.impacts()
+    return replace(
+        report,
+        impact=tuple(entry for entry in impacts.found if entry.model in shown),
+        after_merge=tuple(entry for entry in impacts.next_run.actions if entry.model in shown),
     )
 
 
 class _Walk:
-    def __init__(self, old: Project, new: Project, *, lazy: bool, cache: Cache | None) -> None:
+    def __init__(
+        self,
+        old: Project,
+        new: Project,
+        versions: tuple[Workspace, Workspace] | None,
+        *,
+        define: bool,
+        lazy: bool,
+        cache: Cache | None,
+    ) -> None:
         self.edits = Edits(old, new)
         self.edited = {name for name in self.edits.touched if self.edits.is_edited(name)}
         self.unanalysed: list[Unanalysed] = []
@@ -68,9 +100,14 @@ class _Walk:
         """For each entity, the nearest shifted or edited ones above it."""
         self._lazy = lazy
         self._rederived = set(self.edits.touched)
-        self._new = Workspace(new, cache=cache)
-        twin = (self._new, lambda name: name not in self._rederived)
-        self._old = Workspace(old, cache=cache, twin=twin if lazy else None)
+        self._binder = Binder()
+        if versions is None:
+            after = Workspace(new, binder=self._binder, define=define, cache=cache)
+            twin = (after, lambda name: name not in self._rederived) if lazy else None
+            versions = Workspace(old, define=define, cache=cache, twin=twin), after
+        self._old, self._new = self.versions = versions
+        self._is_twin: dict[str, bool] = {}
+        """For each entity that the walk passed, whether both versions define it alike."""
         self._edited_above: dict[str, tuple[str, ...]] = {}
 
     def shifts(self) -> Iterator[Shift]:
@@ -84,14 +121,28 @@ class _Walk:
         with self._new.working_ahead(ordered, self._versions):
             yield from self._shifts(ordered, depth)
 
+    def impacts(self) -> Impacts:
+        """After `shifts`."""
+        impacts = Impacts(self._old, self._new, self._binder if self._lazy else None)
+        for name, is_twin in self._is_twin.items():
+            impacts.visit(name, is_twin=is_twin)
+        return impacts
+
     def _versions(self, name: str) -> tuple[Derived | None, Derived | None]:
         # The working tree goes first, so that what both versions share has its positions.
-        after = self._new[name] if name in self._new.project.entries else None
+        after = self._new[name] if name in self._new.project.entries else self._not_emitted(name)
         return self._old[name] if name in self._old.project.entries else None, after
+
+    def _not_emitted(self, name: str) -> Derived | None:
+        """The models of a generator that now fails are broken, not removed."""
+        entry = self._old.project.entries.get(name)
+        errors = self._new.project.why_not_generated(name) if entry and entry.origin else ()
+        return Derived(errors=errors) if errors and entry and not entry.problems else None
 
     def _shifts(self, ordered: list[str], depth: dict[str, int]) -> Iterator[Shift]:
         touched = self.edits.touched
         differing: set[str] = set()
+        redefined: set[str] = set()
         notable = set(self.edited)
         for name in ordered:
             parents = self._parents(name)
@@ -101,12 +152,15 @@ class _Walk:
                 parent in differing or depth.get(parent, -1) >= depth.get(name, 0)
                 for parent in parents
             )
-            if not affected and self._lazy:
+            self._is_twin[name] = not affected and redefined.isdisjoint(parents)
+            if self._is_twin[name] and self._lazy:
                 self._rederived.discard(name)
                 continue
             before, after = self._versions(name)
             if affected and not _publish_alike(before, after):
                 differing.add(name)
+            if _definition(before) != _definition(after):
+                redefined.add(name)
             if shift := self._shift(name, before, after):
                 notable.add(name)
                 yield shift
@@ -121,8 +175,9 @@ class _Walk:
 
     def _shift(self, name: str, before: Derived | None, after: Derived | None) -> Shift | None:
         if self._is_told_by_readers(name):
-            return None
-        deltas = compare(before, after, edited=name in self.edited)
+            deltas = list(declared_key(name, self._old, self._new))
+        else:
+            deltas = compare(before, after, edited=name in self.edited)
         if not deltas:
             return None
         changes = Changes(name, list(deltas), added=before is None, removed=after is None)
@@ -133,12 +188,16 @@ class _Walk:
         return Shift(name, cause, stories, tuple(delta.change for delta in deltas))
 
     def _is_told_by_readers(self, name: str) -> bool:
-        """A broken source or seed is reported on the models that it breaks, if there are any."""
+        """A broken source, seed or function is reported on the models that it breaks, if any."""
         project = self._new.project
         entry = project.entries.get(name)
-        if entry is None or entry.kind not in (Kind.SOURCE, Kind.SEED):
+        if entry and entry.origin and not entry.origin.name:  # So is a generator that fails.
+            lost = filter(self._not_emitted, self.edited - project.entries.keys())
+            return any(project.why_not_generated(one) == entry.problems for one in lost)
+        if entry is None or entry.kind not in (Kind.SOURCE, Kind.SEED, Kind.FUNCTION):
             return False
-        return any(name in project.graph.references(c) for c in project.graph.children(name))
+        readers = (c for c in project.graph.children(name) if name in project.graph.references(c))
+        return any(project.entries[c].kind in (Kind.MODEL, Kind.CHECK) for c in readers)
 
     def _note_gap(self, name: str, derived: Derived) -> None:
         if not self._is_told_by_readers(name):
@@ -165,7 +224,8 @@ class _Walk:
         if derived is None:
             return None
         if derived.profile is None:
-            return self._new.project.entries[name].location
+            entry = self._new.project.entries.get(name)
+            return entry.location if entry else None
         return self._new.query(name).first_line
 
 
@@ -173,6 +233,11 @@ def _publish_alike(before: Derived | None, after: Derived | None) -> bool:
     if before is None or after is None or after.published is None:
         return False
     return before.published == after.published
+
+
+def _definition(derived: Derived | None) -> Definition | None:
+    """A view's or a source's, which becomes part of its readers'. Facts compare without it."""
+    return derived.published.facts.definition if derived and derived.published else None
 
 
 def _nearest(

@@ -5,7 +5,7 @@ its changes', so no rule can talk a downgrade away.
 """
 
 from smelt.diagnostics import Location
-from smelt.diff import column_stories, key_stories, plan_stories
+from smelt.diff import column_stories, key_stories, loss_stories, plan_stories
 from smelt.diff.report import Story
 from smelt.diff.telling import Changes, Rule
 
@@ -14,13 +14,18 @@ _RULES: tuple[Rule, ...] = (
     plan_stories.maintenance,
     plan_stories.refusal,
     key_stories.rows_may_duplicate,
+    loss_stories.rows_may_drop,
     key_stories.row_key,
+    loss_stories.key_nullable,
+    loss_stories.key_declared,
     plan_stories.dependency,
     plan_stories.reads,
     plan_stories.technique,
     plan_stories.contract,
     plan_stories.probe,
+    loss_stories.safety_override,
     column_stories.column_semantics,
+    loss_stories.lossy_type,
     column_stories.schema,
     column_stories.other,
 )

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.diff.gate import FailOn, fails, trips
@@ -25,11 +26,20 @@ from smelt.render.diff_comment import Origin, diff_comment, failure_comment
 from smelt.render.diff_json import diff_json
 from smelt.render.diff_text import diff_text
 from smelt.render.escaping import plain
+from smelt.witness.search import with_witnesses
 
 PASSED, GATE_TRIPPED, NOT_REVIEWED = 0, 1, 2
 
 
-def run_job(project_dir: Path, select: Sequence[str], fail_on: FailOn | None) -> int:
+class Extras(NamedTuple):
+    impact: bool
+    witness_seconds: float
+    """Zero for no witnesses."""
+
+
+def run_job(
+    project_dir: Path, select: Sequence[str], fail_on: FailOn | None, extras: Extras
+) -> int:
     """Return the exit code. Whether the comment could be written never changes it."""
     # Taken out of the environment, so that neither git nor a `${VAR}` in the project can see it.
     token = os.environ.pop("GITHUB_TOKEN", "").strip()
@@ -39,7 +49,7 @@ def run_job(project_dir: Path, select: Sequence[str], fail_on: FailOn | None) ->
         step.log("The pull request is closed or the branch deleted, so there is nothing to review.")
         return PASSED
     api = Api(job.api_url, token) if job.api_url and token else None
-    bot = _Bot(job, event, Checkout.around(project_dir), step, api, tuple(select), fail_on)
+    bot = _Bot(job, event, Checkout.around(project_dir), step, api, tuple(select), fail_on, extras)
     try:
         return bot.review()
     except SmeltError as error:
@@ -60,19 +70,23 @@ class _Bot:
     api: Api | None
     select: tuple[str, ...]
     fail_on: FailOn | None
+    extras: Extras
 
     def review(self) -> int:
         project_dir = self.checkout.project_dir()
         base = find_base(self.event, self.checkout)
-        report = review(project_dir, base.commit, self.select)
+        report = review(project_dir, base.commit, self.select, impact=self.extras.impact)
         report = replace(report, baseline=replace(report.baseline, ref=base.branch))
         report = accept_from(self._description(), report)
+        if self.extras.witness_seconds:
+            report = with_witnesses(report, self.extras.witness_seconds)
         places = Places(self.job, self.checkout, self._head_sha() or self.checkout.head)
 
         self.step.log(diff_text(report))
         self.step.set_outputs(_outputs(report))
         body = diff_comment(report, self._origin(), places.url, self.fail_on)
-        self._publish(body, is_news=bool(report.shifts or report.unanalysed))
+        news = report.shifts, report.unanalysed, report.impact, report.after_merge
+        self._publish(body, is_news=any(news))
         self._annotate(report, places)
         return GATE_TRIPPED if trips(report, self.fail_on) else PASSED
 

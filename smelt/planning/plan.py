@@ -33,7 +33,7 @@ def plan(
     profile = Profile(
         model,
         environment,
-        analysis.facts,
+        _with_promised_matches(analysis.facts, inputs),
         inputs,
         key=_key(model, analysis),
         clock=_clock(model, analysis.facts),
@@ -45,6 +45,19 @@ def plan(
     if model.settings.refresh == "incremental":
         profile = _maintained(profile)
     return replace(profile, probes=find_probes(profile, analysis.lookups))
+
+
+def _with_promised_matches(facts: Facts, inputs: Mapping[str, Input]) -> Facts:
+    """An inner join keeps its rows where `referential_integrity` says that each has a match."""
+    promises = {
+        (name, frozenset(map(str.lower, read.referential_integrity)))
+        for name, read in inputs.items()
+        if read.referential_integrity
+    }
+    if not promises:
+        return facts
+    kept = (replace(m, kind="kept") if m.lookup in promises else m for m in facts.matches)
+    return replace(facts, matches=frozenset(kept))
 
 
 def _maintained(profile: Profile) -> Profile:

@@ -1,10 +1,10 @@
 """Wording that the diff's layouts share. All of it is plain text, not yet escaped."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from smelt.diff.report import Cause, Finding, Json, Report
+from smelt.diff.report import Cause, Finding, Impact, Json, Report
 from smelt.project.baseline import Baseline
 
 _LONGEST_RECORD = 80
@@ -49,6 +49,19 @@ def coverage(report: Report) -> str:
         by_reason[entry.reason].append(entry.model)
     groups = [f"{some(models)} ({reason})" for reason, models in by_reason.items()]
     return f"{len(report.unanalysed)} model(s) not fully analysed: {some(groups, '; ')}"
+
+
+def changes(impact: Impact) -> str:
+    if impact.rows_change:
+        return "its rows can change"
+    return f"only {some(impact.columns)} can change"
+
+
+def actions(report: Report) -> str:
+    counts = Counter(entry.action for entry in report.after_merge)
+    return ", ".join(
+        f"{count} to {action.replace('stop', 'stop on')}" for action, count in counts.items()
+    )
 
 
 def some(names: Sequence[str], separator: str = ", ") -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from smelt.diff.report import Change, Direction, Finding, Report, Severity, Shift
 from smelt.render import diff_phrases as phrases
+from smelt.render.diff_witness import witness_lines
 from smelt.render.escaping import plain
 
 _LABELS = {
@@ -20,11 +21,25 @@ def diff_text(report: Report) -> str:
     title = f"property diff vs {phrases.baseline(report.baseline)}"
     notes = [_line(0, note) for note in _notes(report)]
     if not report.shifts:
-        return "\n".join([_line(0, f"{title}: no models shifted"), *notes])
+        quiet = "\n".join([_line(0, f"{title}: no models shifted"), *notes])
+        return "\n\n".join([quiet, *_consequences(report)])
     counts = f"{len(report.edited_files)} file(s) changed, {len(report.shifts)} model(s) shifted"
     header = _line(0, f"{title} = {report.baseline.commit[:8]} ({counts})")
     models = ("\n".join(_model(shift)) for shift in report.shifts)
-    return "\n\n".join([header, *models, "\n".join([*notes, report.headline])])
+    footer = "\n".join([*notes, report.headline])
+    return "\n\n".join([header, *models, *_consequences(report), footer])
+
+
+def _consequences(report: Report) -> Iterator[str]:
+    if report.impact is None:
+        return
+    changed = [_line(1, f"{one.model}: {phrases.changes(one)}") for one in report.impact]
+    yield "\n".join(["Impact:", *changed]) if changed else "Impact: no data changes"
+    actions = []
+    for model, action, command, why in report.after_merge:
+        actions.append(_line(1, f"{model}: {action} ({why})"))
+        actions += [_line(2, f"run: {command}")] if command else []
+    yield "\n".join(["After merge:", *actions]) if actions else "After merge: nothing to rebuild"
 
 
 def _model(shift: Shift) -> Iterator[str]:
@@ -46,6 +61,9 @@ def _story(finding: Finding) -> Iterator[str]:
         phrases.accepted(finding),
     ]
     yield from (_line(3, extra) for extra in extras if extra)
+    if story.witness:
+        yield _line(3, f"witness: {story.witness.summary}")
+        yield from ("  " * 4 + line for line in witness_lines(story.witness))
 
 
 def _verdict(change: Change) -> str:

@@ -1,7 +1,9 @@
 """Project text is anyone's text. These functions keep it from acting on what displays it."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from html import escape
 
 _LONGEST_IN_MARKDOWN = 1000
 
@@ -48,6 +50,23 @@ def code(text: str) -> str:
     """A Markdown code span that the text cannot close."""
     # Jobs find their comment by searching its source for a marker, which is an HTML comment.
     return _span(_clipped(text).replace("<!--", "<! --"))
+
+
+def html(text: str) -> str:
+    """As `prose`, for inside an HTML element, where Markdown is not read.
+
+    >>> html("ask @octocat")
+    'ask <code>@octocat</code>'
+    """
+    words = _clipped(text).split()
+    return " ".join(f"<code>{escape(w)}</code>" if _ACTIVE.search(w) else w for w in words)
+
+
+def fenced(lines: Iterable[str]) -> str:
+    """A Markdown code block that these plain lines cannot close."""
+    text = "\n".join(lines).replace("<!--", "<! --")
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
 
 
 def cell(markdown: str) -> str:

@@ -7,6 +7,7 @@ from functools import cache
 import jinja2
 
 from smelt.render import diff_phrases, escaping
+from smelt.render.diff_witness import witness_lines
 
 LIMIT = 60_000
 """Characters. GitHub refuses a comment at about 65,536."""
@@ -39,5 +40,6 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(prose=escaping.prose, code=escaping.code, cell=escaping.cell)
-    environment.globals["phrases"] = diff_phrases
+    environment.filters.update(html=escaping.html, fenced=escaping.fenced)
+    environment.globals.update(phrases=diff_phrases, witness_lines=witness_lines)
     return environment

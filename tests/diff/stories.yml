@@ -58,3 +58,13 @@ cases:
   plausible: {model: *daily, edit: [refresh, "columns: {x: {contract: plausible}}\nrefresh"]}
   frozen: {model: *daily, edit: [refresh, "contract: {frozen_horizon: 60 days}\nrefresh"]}
   full-rebuild: {model: *daily, edit: [refresh, "maintenance: {cells: [{columns: [x], on: shop.orders, write: full_rebuild}]}\nrefresh"]}
+  inner-join:
+    model: SELECT order_id, country FROM smelt.sources.shop.orders LEFT JOIN smelt.sources.shop.customers USING (customer_id)
+    edit: [LEFT JOIN, JOIN]
+  not-in: {model: *rows, edit: [shop.orders, "shop.orders WHERE store_id NOT IN (SELECT referrer_id FROM smelt.sources.shop.customers)"]}
+  nullable-key: {model: "SELECT DISTINCT store_id AS id FROM smelt.sources.shop.orders", edit: [store_id, customer_id]}
+  lossy-type: {model: *rows, edit: [total, "total::INTEGER AS total"]}
+  override: {model: *daily, edit: [refresh, "safety_overrides: {allow_limit: true}\nrefresh"]}
+  source-key:
+    model: SELECT customer_id, city FROM smelt.sources.shop.addresses
+    files: {models/sources/shop/addresses.yml: ["[customer_id, kind]", "[customer_id]"]}
