@@ -10,6 +10,7 @@ from typing import Any
 
 import duckdb
 
+from smelt.analysis.definition import recipe
 from smelt.analysis.functions import family_of_type
 from smelt.analysis.timeline import Drift
 from smelt.planning.bounds import microseconds
@@ -114,25 +115,32 @@ class Surveyor:
 
     def redefined(self, name: str, seen: Seen) -> Redefined:
         """What edits have changed in an input since a reader last looked."""
-        if seen.fractions is not None and (now := self._fractions(name)) is not None:
-            # The engine types a table by its real inputs, and would round into the old types.
-            retyped = sorted({column for column, _ in now.items() ^ seen.fractions.items()})
-            return {name: tuple(retyped)} if retyped else {}
         upstream = self.entry_of(name)
-        edits = upstream.writes_since(seen, by_edit=True) if upstream else []
-        is_same_table = upstream and upstream.table == seen.table
-        return {name: together(*(w.columns for w in edits))} if edits and is_same_table else {}
+        if upstream and upstream.table == seen.table:
+            edits = upstream.writes_since(seen, by_edit=True)
+            return {name: together(*(write.columns for write in edits))} if edits else {}
+        # The engine types a table by its real inputs, and would round new rows into the old types.
+        was, now = seen.fractions, self._fractions(name)
+        if was is None or now is None or was == now:
+            return {}
+        retyped = sorted({column for column, _ in now.items() ^ was.items()})
+        return {name: None if upstream else tuple(retyped)}
 
     def _fractions(self, name: str) -> dict[str, str] | None:
+        """The catalog is older than a model's table, so its entry stands for its types."""
+        if upstream := self.entry_of(name):
+            own = {c: t for c, (t, _) in upstream.signature.columns.items() if _is_fraction(t)}
+            read = [
+                sorted(seen.fractions.items())
+                for seen in upstream.inputs.values()
+                if seen.fractions
+            ]
+            return own | {"": recipe(read).digest} if read else own
         stored = find_stored(self.catalog, self.compiler.relation(name))
         if not stored or self.compiler.workspace.project.entries[name].kind is not Kind.SOURCE:
             return None
-        return {
-            column: type_
-            for column, type_ in stored.columns.items()
-            if family_of_type(type_) in ("decimal", "float")
-            and self.compiler.facts(name).column(column)
-        }
+        declared = self.compiler.facts(name).column
+        return {c: t for c, t in stored.columns.items() if _is_fraction(t) and declared(c)}
 
     def _restamped(self, change: Change, layout: Layout, *, probing: bool) -> Change:
         """An edit rewrites every partition. That is no change of data, but it dates the stamps."""
@@ -228,6 +236,10 @@ class Surveyor:
             return ()
         declared = self.compiler.workspace.project.source(read.name).mutation_profile
         return declared.delta_identity if declared else ()
+
+
+def _is_fraction(type_: str) -> bool:
+    return family_of_type(type_) in ("decimal", "float")
 
 
 def _written_since(upstream: Entry, seen: Seen, profile: Profile, read: Input) -> Ranges:

@@ -9,7 +9,8 @@ from smelt.planning.bounds import microseconds
 from smelt.planning.profile import Profile
 from smelt.project.names import short_name
 from smelt.runner.builder import Coverage
-from smelt.statements.ranges import EVERYTHING, Ranges, before, footprint
+from smelt.statements.ranges import Ranges, before, footprint
+from smelt.statements.regions import expired_footprint
 
 
 def exemptions(
@@ -21,13 +22,9 @@ def exemptions(
         return
     unit = profile.clock.unit if profile.clock and profile.reach else None
     for read in profile.inputs.values():
-        if read.retention and covered.start < (horizon := now - microseconds(read.retention)):
+        if read.retention and covered.start < now - microseconds(read.retention):
             reason = f"what {short_name(read.name)} no longer retains"
-            if unit and (reach := profile.reach.get(read.name)):
-                expired = {column: before(horizon) for column, _ in reach.spans}
-                yield reason, footprint(reach, expired, unit, {}) if expired else EVERYTHING
-            else:
-                yield reason, EVERYTHING
+            yield reason, expired_footprint(profile, read, now)
     contract = profile.model.settings.contract
     if unit and contract.frozen_horizon is not None:
         frozen = unit.floor(covered.end - microseconds(contract.frozen_horizon))

@@ -74,7 +74,7 @@ class Seen(NamedTuple):
     append_only: bool = False
     """It was declared so then, which is what makes a later change a broken promise."""
     fractions: Mapping[str, str] | None = None
-    """For a source: the real types of its columns that can hold a fraction."""
+    """The real types of its columns that can hold a fraction. None if they are not known."""
 
 
 class Write(NamedTuple):

@@ -13,7 +13,13 @@ from smelt.runner.request import Request
 from smelt.runner.stamps import partitions
 from smelt.statements.compiler import Compiler
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges, footprint, is_open, needed, union
-from smelt.statements.regions import Region, partitions_of, region_of, window_footprint
+from smelt.statements.regions import (
+    Region,
+    expired_footprint,
+    partitions_of,
+    region_of,
+    window_footprint,
+)
 from smelt.statements.techniques import Techniques
 
 
@@ -50,7 +56,7 @@ class Work:
         self._drifts = {change.read.name: change.drift for change in self.changes}
         self.dirty = self.entry.pending | self._forced()
         if not self._window_applies:
-            self.dirty |= self.entry.unverified
+            self.dirty |= self.entry.unverified - self._expired()
             self.unwritten = ~self.entry.extent
         # An unclocked input can change any row that is stored, so it goes last.
         for change in sorted(filter(None, self.changes), key=lambda c: not c.read.clock):
@@ -117,12 +123,9 @@ class Work:
         if size is None or not clock or untimed or not all(r.spans for r in self._clocked_reach()):
             return [ranges] if ranges else []
         # Open ends have no partitions to count, so cut only where input is known to lie.
-        known = [*(end for c in self.changes for one in self._footprint(c) for end in one)]
-        ends = [
-            end for end in (*known, *(end for one in ranges for end in one)) if not is_open(end)
-        ]
-        hull = Ranges([(min(ends), max(ends))]) if ends else NOTHING
-        return [*(ranges & hull).batches(clock.unit, size * DAY), *filter(None, [ranges - hull])]
+        pieces = (one for r in (ranges, *map(self._footprint, self.changes)) for one in r)
+        known = Ranges(one for one in pieces if not any(map(is_open, one)))
+        return [*(ranges & known).batches(clock.unit, size * DAY), *filter(None, [ranges - known])]
 
     def region(self, ranges: Ranges) -> Region:
         """A model that is not kept by ranges holds just the input that its ledger covers."""
@@ -160,6 +163,11 @@ class Work:
 
     def _spare_merges(self, ranges: Ranges) -> None:
         self.merges = [(cell, rest) for cell, merged in self.merges if (rest := merged - ranges)]
+
+    def _expired(self) -> Ranges:
+        """What can no longer be checked against its input."""
+        inputs = self.profile.inputs.values() if self.profile.reach else ()
+        return union(expired_footprint(self.profile, read, self.request.instant) for read in inputs)
 
     def _forced(self) -> Ranges:
         """A window says that its input arrived. A fold needs no telling, and must not be told."""

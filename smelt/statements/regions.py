@@ -13,7 +13,7 @@ from smelt.planning.profile import Profile
 from smelt.planning.window import Window
 from smelt.statements import sql
 from smelt.statements.compiler import Compiler, Filters
-from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges, footprint, needed
+from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges, before, footprint, needed
 
 
 class Region(NamedTuple):
@@ -78,6 +78,17 @@ def window_footprint(profile: Profile, window: Window, drifts: Drifts) -> Ranges
             changed = dict.fromkeys(columns, arrived(read, window))
             affected |= footprint(profile.reach[name], changed, profile.clock.unit, drifts)
     return affected
+
+
+def expired_footprint(profile: Profile, read: Input, now: int) -> Ranges:
+    """The output that rests on rows which an input may have dropped by now."""
+    reach = profile.reach.get(read.name)
+    if not read.retention:
+        return NOTHING
+    if not profile.clock or not reach or not reach.spans:
+        return EVERYTHING
+    expired = {column: before(now - microseconds(read.retention)) for column, _ in reach.spans}
+    return footprint(reach, expired, profile.clock.unit, {})
 
 
 def symbolic_region(compiler: Compiler, profile: Profile) -> Region:

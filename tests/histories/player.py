@@ -8,6 +8,8 @@ run         The flags of `smelt build`, `--rewrite` for `smelt rebuild`, and `--
 complete    With `run`: all input has now been run, though the flags name a window.
 fail_write  With `run`: the engine refuses the write that has this number.
 refuses     With `run`: the code that it must stop with.
+warns       With `run`: the code of a warning that it must give.
+covers      With `run`: by model, the time that then counts as done.
 rows        With `run`: by query, the rows that it must give afterwards.
 
 A refused model must keep its rows. After a run that leaves no input out, every other model must
@@ -27,7 +29,7 @@ import duckdb
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.engines import EngineError
 from smelt.engines.duckdb import DuckDB
-from smelt.planning.window import parse_window
+from smelt.planning.window import Window, parse_window
 from smelt.project.entries import Kind
 from smelt.runner.builder import Built, Request
 from smelt.runner.deployment import Deployment
@@ -182,6 +184,16 @@ class _Player:
         if step.get("complete") or not (flags.start or flags.select):
             for name in sorted(done.intersection(self._models()) - self._excused()):
                 self._judge(name)
+        self._check_expectations(step, results)
+
+    def _check_expectations(self, step, results):
+        warned = {w.code for r in results if isinstance(r.detail, Built) for w in r.detail.warnings}
+        if "warns" in step and step["warns"] not in warned:
+            raise Wrong(f"the run did not warn of {step['warns']}")
+        for name, wanted in step.get("covers", {}).items():
+            ranges, integers = self._deployment.builder(self.engine, Request()).coverage(name)
+            if (found := [str(Window(*one, integers)) for one in ranges]) != wanted:
+                raise Wrong(f"{name} covers {found}")
         for query, rows in step.get("rows", {}).items():
             if (found := comparable(self.engine.session().rows(query))) != comparable(rows):
                 raise Wrong(f"{query} gave {list(found.elements())}")

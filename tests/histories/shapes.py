@@ -10,7 +10,7 @@ import yaml
 
 from tests.histories.world import SOURCES
 
-STREAMS = ("events",) * 4 + ("arrivals", "arrivals", "pulses", "batches", "notes", "retries")
+STREAMS = ("events",) * 4 + ("arrivals", "arrivals", "pulses", "batches", "notes", "resends")
 PERIODS = ("moment", "hour", "day", "week", "month")
 
 _FILTERS = ("x.n > 1", "x.k = 1 OR x.n <> 2", "x.k IS NOT NULL", "COALESCE(x.n, 0) < 4")
@@ -279,7 +279,7 @@ def _latest(rng, read, model):
 
 
 def _deduplicated(rng, read, model):
-    if read.address != "sources.retries":
+    if read.address != "sources.resends":
         return None
     grains = ("partition", "key with a clock")
     return _first_of_each_key(rng, read, model, rng.choice(["ASC", "DESC"]), grains)

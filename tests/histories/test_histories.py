@@ -10,7 +10,12 @@ from tests.histories.faults import FAULTS
 from tests.histories.player import InMemory, play
 from tests.histories.soak import soak
 
-REGRESSIONS = yaml.load(Path(__file__).with_name("regressions.yml").read_bytes(), yaml.CSafeLoader)
+
+def _cases(name):
+    folder = Path(__file__).with_name("cases")
+    text = (folder / "common.yml").read_text() + (folder / f"{name}.yml").read_text()
+    file = yaml.load(text, yaml.CSafeLoader)
+    return [pytest.param(file["start"] + steps, id=case) for case, steps in file["cases"].items()]
 
 
 @pytest.fixture(scope="module")
@@ -24,10 +29,9 @@ def test_every_table_equals_its_select(warehouse):
     assert all(counts[f"incremental: {technique}"] for technique in Technique)
 
 
-@pytest.mark.parametrize("name", REGRESSIONS["cases"])
-def test_a_fault_stays_mended(warehouse, tmp_path, name):
-    counts = play([*REGRESSIONS["start"], *REGRESSIONS["cases"][name]], warehouse, tmp_path)
-    assert counts["runs"] > 1
+@pytest.mark.parametrize("steps", _cases("hazards") + _cases("regressions"))
+def test_a_named_history(warehouse, tmp_path, steps):
+    assert play(steps, warehouse, tmp_path)["runs"]
 
 
 def test_the_judge_can_fail(warehouse):

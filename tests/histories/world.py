@@ -12,11 +12,11 @@ _COLUMNS = "id INTEGER, k INTEGER?, tag VARCHAR?, n INTEGER?"
 _OWN = (
     Source("pulses", f"{_COLUMNS}, ts TIMESTAMPTZ", ("id",), "ts", "ts", "hour"),
     Source("notes", f"{_COLUMNS}, ts TIMESTAMP?", ("id",), "ts", "ts"),
-    Source("retries", f"{_COLUMNS}, ts TIMESTAMP, d DATE", ("id",), "ts", "d"),
+    Source("resends", f"{_COLUMNS}, ts TIMESTAMP, d DATE", ("id",), "ts", "d"),
 )
 SOURCES = {source.name: source for source in (*sources.SOURCES, *_OWN)}
 RECURRENCE = 2
-"""In `retries`, the rows of one `k` lie within this many days."""
+"""In `resends`, the rows of one `k` lie within this many days."""
 
 _PROFILES = ("append_only", "mutable_snapshot", None, "change_feed")
 
@@ -44,7 +44,7 @@ class World:
         if kind == "change_feed" and source.key == ("id",) and rng.random() < 0.8:
             profile["delta_identity"] = ["id"]
             self._profiles[source] = "numbered_feed"
-        if source.name == "retries":
+        if source.name == "resends":
             profile["kind"] = kind or "mutable_snapshot"
             profile["key_recurrence"] = {"key": ["k"], "window": f"{RECURRENCE} days"}
         if not profile["kind"]:
@@ -66,7 +66,7 @@ class World:
         self._next_id += count
         tuples = []
         for row in rows:
-            if source.name == "retries":
+            if source.name == "resends":
                 row["k"] = (row["d"] - DAYS[0]).days // RECURRENCE * 2 + row["id"] % 2
             key = (source.name, *(row[name] for name in source.key))
             if not source.key or key not in self._keys:
@@ -91,7 +91,7 @@ class World:
             return f"DELETE FROM {_table(source)} WHERE {self._one_day(source, days) or some}"
         times = {source.event_time, source.partition} - {""}
         names = times if what == "move" and times else {rng.choice(["k", "n", "tag"])}
-        fixed = {*source.key, *(("k", *times) if source.name == "retries" else ())}
+        fixed = {*source.key, *(("k", *times) if source.name == "resends" else ())}
         values = [
             f"{name} = {_literal(row[name], types[name])}"
             for name in sorted(names & types.keys() - fixed)

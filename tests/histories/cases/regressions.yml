@@ -1,59 +1,4 @@
-# Each case was once a wrong table or a wrong refusal. `player.py` says what the steps mean.
-start:
-  - write:
-      smelt.yml: ""
-      models/sources/sales.yml: |
-        columns: [{name: d, type: DATE}, {name: k, type: INTEGER}, {name: n, type: INTEGER}]
-        timeseries: {event_time_column: d, partition_column: d, granularity: day}
-        mutation_profile: append_only
-      models/sources/rates.yml: |
-        columns: [{name: k, type: INTEGER}, {name: rate, type: INTEGER}]
-        unique_key: k
-  - sql: CREATE TABLE sources_sales (d DATE, k INTEGER, n INTEGER)
-  - sql: CREATE TABLE sources_rates (k INTEGER, rate INTEGER)
-  - sql: INSERT INTO sources_sales VALUES (DATE '2026-01-01', 1, 1), (DATE '2026-01-02', 2, 2)
-  - sql: INSERT INTO sources_rates VALUES (1, 10), (2, 20)
-
-pieces:
-  - &daily |
-    ---
-    refresh: incremental
-    timeseries: {event_time_column: d, partition_column: d, granularity: day}
-    ---
-    SELECT d, k, SUM(n) AS n FROM smelt.sources.sales GROUP BY d, k
-  - &daily_priced |
-    ---
-    refresh: incremental
-    timeseries: {event_time_column: d, partition_column: d, granularity: day}
-    ---
-    SELECT d, n * rate AS price FROM smelt.sources.sales LEFT JOIN smelt.sources.rates USING (k)
-  - &reader |
-    ---
-    refresh: incremental
-    timeseries: {event_time_column: d, partition_column: d, granularity: day}
-    ---
-    SELECT d, SUM(n) AS n FROM smelt.m GROUP BY d
-  - &totals |
-    ---
-    refresh: incremental
-    grain: key
-    ---
-    SELECT k, SUM(n * rate) AS n
-    FROM smelt.sources.sales LEFT JOIN smelt.sources.rates USING (k) GROUP BY k
-  - &history |
-    ---
-    refresh: incremental
-    ---
-    SELECT k, d, LEAD(d) OVER (PARTITION BY k ORDER BY d) AS till FROM smelt.sources.sales
-  - &run {run: ""}
-  - &day_3 {sql: "INSERT INTO sources_sales VALUES (DATE '2026-01-03', 1, 3)"}
-  - &day_5 {sql: "INSERT INTO sources_sales VALUES (DATE '2026-01-05', 1, 5)"}
-  - &new_rates {sql: "UPDATE sources_rates SET rate = rate + 1"}
-  - &deferred {write: {models/m.sql: ["refresh:", "contract: {deferral: 2 days}\nrefresh:"]}}
-  - &forward_only {write: {models/m.sql: ["refresh:", "forward_only: true\nrefresh:"]}}
-  - &five_days {write: {models/sources/sales.yml: ["mutation_", "retention: 5 days\nmutation_"]}}
-  - &day_1_expires {expire: "DELETE FROM sources_sales WHERE d < DATE '2026-01-02'"}
-
+# Each was once a wrong table or a wrong refusal.
 cases:
   deferred-rows-are-not-counted-twice-after-a-dimension-changes:
     - {write: {models/m.sql: *totals}}
@@ -95,6 +40,14 @@ cases:
     - *run
     - {sql: "ALTER TABLE sources_sales ALTER n TYPE DECIMAL(9, 2)"}
     - {sql: "INSERT INTO sources_sales VALUES (DATE '2026-01-03', 1, 1.6)"}
+    - *run
+
+  nor-is-it-rounded-below-a-table-that-was-refreshed-by-hand:
+    - {write: {models/m.sql: *daily, models/reader.sql: *reader}}
+    - *run
+    - {sql: "ALTER TABLE sources_sales ALTER n TYPE DECIMAL(9, 2)"}
+    - {sql: "INSERT INTO sources_sales VALUES (DATE '2026-01-03', 1, 1.6)"}
+    - {run: --select m --full-refresh}
     - *run
 
   departed-keys-go-once-they-are-no-longer-retained:
@@ -197,3 +150,28 @@ cases:
     - {write: {models/m.sql: ["MAX(n) AS most, MIN(n) AS least_n", "MIN(n) AS least_n, MAX(n) AS most"]}}
     - {sql: "INSERT INTO sources_sales VALUES (DATE '2026-01-04', 1, 2)"}
     - *run
+
+  a-far-future-row-does-not-make-millions-of-batches:
+    - {write: {models/m.sql: *daily}}
+    - {sql: "INSERT INTO sources_sales VALUES (DATE '9999-12-31', 1, 1)"}
+    - {run: --batch-size 1}
+    - *run
+
+  windows-over-rows-that-have-since-expired-do-not-block-a-catch-up:
+    - {write: {models/m.sql: *daily, models/sources/sales.yml: [append_only, mutable_snapshot]}}
+    - {write: {models/m.sql: ["SUM(n)", "SUM(SUM(n)) OVER (ORDER BY d RANGE INTERVAL 1 DAY PRECEDING)"]}}
+    - *five_days
+    - {run: --start 2026-01-01 --end 2026-01-03 --today 2026-01-03}
+    - {expire: DELETE FROM sources_sales}
+    - {sql: "INSERT INTO sources_sales VALUES (DATE '2026-01-20', 1, 1)"}
+    - {run: --today 2026-01-21, rows: {SELECT COUNT(*) FROM m: [[3]]}}
+
+  a-late-row-after-an-expiry-does-not-block-a-fold-by-day:
+    - {write: {models/m.sql: *daily}}
+    - {write: {models/m.sql: ["refresh:", "grain: key\nrefresh:"]}}
+    - *five_days
+    - *day_5
+    - {run: --today 2026-01-05}
+    - *day_1_expires
+    - *day_5
+    - {run: --today 2026-01-07, rows: {SELECT SUM(n) FROM m: [[13]]}}
