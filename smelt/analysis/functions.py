@@ -40,6 +40,7 @@ SYNONYMS = {
     "stddevsamp": "stddev_samp",
     "variance": "var_samp",
     "variancepop": "var_pop",
+    "dateadd": "add",
     "datetrunc": "timestamptrunc",
     "currentdate": "current_date",
     "currentcatalog": "current_catalog",
@@ -100,7 +101,7 @@ VARIES_BY_RUN = _names("""
 COMPARISONS = _names("eq neq lt lte gt gte")
 # NULL exactly when an argument is.
 TOTAL = COMPARISONS | _names("""
-    abs add cast ceil date datebin dateadd datediff day dayofweek dayofweekiso dayofyear dpipe
+    abs add cast ceil date datebin datediff day dayofweek dayofweekiso dayofyear dpipe
     extract floor hour ilike lastday length like lower md5 minute month mul neg not quarter
     replace round sign sub substring timestamptrunc timetostr trim upper week year attimezone
 """)
@@ -171,7 +172,7 @@ def _family_of_call(name: str, args: tuple[Scalar, ...], node: exp.Expr) -> Fami
         return _FAMILY_OF_FUNCTION[name]
     if name in _SAME_FAMILY:
         return common_family(args if name in FIRST_PRESENT else args[:1])
-    if name in ("add", "sub", "mul", "dateadd", "intdiv", "mod"):
+    if name in ("add", "sub", "mul", "intdiv", "mod"):
         return _family_of_arithmetic(name, args)
     if name == "dpipe":
         return "text" if any(arg.family == "text" for arg in args) else None

@@ -148,7 +148,7 @@ def _term(value: Scalar) -> Term | None:
         case Call("attimezone", (inner, Constant())):
             either_way = Span(((Shift(-16 * HOUR),),), ((Shift(16 * HOUR),),))
             return _moved(_term(inner), either_way)
-        case Call("add" | "dateadd", (inner, Constant() as amount, *_)):
+        case Call("add", (inner, Constant() as amount)):
             return _moved(_term(inner), shifted(amount, 1, value.location))
         case Call("add", (Constant() as amount, inner)):
             return _moved(_term(inner), shifted(amount, 1, value.location))

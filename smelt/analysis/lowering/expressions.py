@@ -21,7 +21,7 @@ from smelt.analysis.scalars import NULL, Call, Column, Constant, Scalar
 _OPPOSITES = {"lt": "gte", "lte": "gt", "gt": "lte", "gte": "lt", "eq": "neq", "neq": "eq"}
 _AGGREGATE_WRAPPERS = (exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)
 # Calls that a finding may point at. Finding a position for every call would only cost time.
-_LOCATED = functions.VARIES_BY_ROW | functions.VARIES_BY_RUN | {"add", "sub", "dateadd", "datediff"}
+_LOCATED = functions.VARIES_BY_ROW | functions.VARIES_BY_RUN | {"add", "sub", "datediff"}
 
 
 class PendingWindow(NamedTuple):

@@ -136,3 +136,7 @@ a-window-repeated-in-qualify:
   sql: SELECT k, row_number() OVER (PARTITION BY k) AS rn FROM @events QUALIFY row_number() OVER (PARTITION BY k) <= 2
   keys: [[k, rn]]
   volatile: {}
+date-add-is-a-plus:
+  sql: SELECT date_add(ts, INTERVAL 90 MINUTE) AS t FROM (SELECT DISTINCT ts FROM @pings)
+  keys: [[t]]
+  reach: {t: {pings: [2, 0]}}
