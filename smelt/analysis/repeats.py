@@ -229,10 +229,9 @@ class Repeats:
         scans = {self._lineage.inputs[c].scan for c in self._lineage.values(*call.args)}
         own_rows, others = [], []
         for route, one in zip(self._routes[over], counted, strict=True):
-            if one.origin not in read:
-                others.append(one)
-            elif not isinstance(maker := self._makers[route.row], Scan) or maker in scans:
-                own_rows.append(one)
+            maker = self._makers[route.row]
+            is_own = one.origin in read and (not isinstance(maker, Scan) or maker in scans)
+            (own_rows if is_own else others).append(one)
         counted = own_rows + (others if all(one.multipliers for one in own_rows) else [])
         below = self._tallies.get(call.column, _NO_TALLY)
         self._tallies[call.column] = _combined([Tally(_merged(counted), inflated), below])

@@ -14,10 +14,10 @@ def mutations(query, rng):
     if isinstance(query, SetOperation):
         if query.operator == "UNION":
             yield "UNION ALL", replace(query, operator="UNION ALL")
-        if query.operator.startswith("UNION"):
-            yield from (
-                (name, replace(query, left=arm)) for name, arm in mutations(query.left, rng)
-            )
+        # Rows of a UNION ALL could always be equal, so only a repeated input row is news there.
+        for name, arm in mutations(query.left, rng) if query.operator.startswith("UNION") else ():
+            if name not in ("UNION ALL", "no DISTINCT"):
+                yield name, replace(query, left=arm)
         return
     if query.limit:
         return

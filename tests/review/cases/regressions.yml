@@ -99,3 +99,14 @@ cases:
           JOIN smelt.sources.shop.addresses AS a ON a.customer_id = o.customer_id)
     truth: {same: m}
     expect: no_downgrade
+
+  - name: a-self-join-that-is-summed-loosens
+    before:
+      m.sql: |
+        SELECT o.store_id, SUM(earlier.total) AS total
+        FROM smelt.sources.shop.orders AS o
+        LEFT JOIN smelt.sources.shop.orders AS earlier ON earlier.order_id = o.items
+        GROUP BY o.store_id
+    after: {m.sql: ["order_id = o.items", "order_id <= o.items"]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate}]
