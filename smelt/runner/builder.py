@@ -22,6 +22,7 @@ from smelt.runner.incremental import maintain
 from smelt.runner.ledger import Entry, Ledger, Mark
 from smelt.runner.model_run import Built, ModelRun, Site, text_digest
 from smelt.runner.preflight import find_stored, preflight
+from smelt.runner.redefinitions import Redefinitions
 from smelt.runner.request import Request
 from smelt.runner.stamps import partitions
 from smelt.runner.whole_models import define_view, inline, refresh_table, replace_unplanned
@@ -74,7 +75,8 @@ class Builder:
             compiler.beside(ledger.TABLE) if kept else None,
             exists=find_stored(self._catalog, (schema, ledger.TABLE)) is not None,
         )
-        surveyor = Surveyor(compiler, self._catalog, self._entry, self._ask, request.instant)
+        redefinitions = Redefinitions(compiler, self._catalog, self._entry)
+        surveyor = Surveyor(compiler, self._entry, redefinitions, self._ask, request.instant)
         self._site = Site(compiler, engine, self._catalog, self._ledger, surveyor, request)
 
     def preflight(self, names: Iterable[str]) -> list[Diagnostic]:

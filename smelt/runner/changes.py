@@ -10,24 +10,19 @@ from typing import Any
 
 import duckdb
 
-from smelt.analysis.definition import recipe
-from smelt.analysis.functions import family_of_type
 from smelt.analysis.timeline import Drift
 from smelt.planning.bounds import microseconds
-from smelt.planning.evolution import Redefined, reached, together
+from smelt.planning.evolution import reached
 from smelt.planning.inputs import Input
 from smelt.planning.profile import Profile
 from smelt.planning.window import Window
-from smelt.project.entries import Kind
 from smelt.runner import stamps
-from smelt.runner.ledger import Entry, Seen, Stamp
-from smelt.runner.preflight import Catalog, find_stored
+from smelt.runner.ledger import Entry, EntryOf, Seen, Stamp
+from smelt.runner.redefinitions import Redefinitions
 from smelt.statements.compiler import Compiler
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
 from smelt.statements.regions import arrived, partitions_of
 from smelt.statements.surveys import Layout, entries_after, feed_query, survey_query
-
-EntryOf = Callable[[str], Entry | None]
 
 
 @dataclass(frozen=True)
@@ -72,8 +67,8 @@ class Change:
 @dataclass
 class Surveyor:
     compiler: Compiler
-    catalog: Catalog
     entry_of: EntryOf
+    redefinitions: Redefinitions
     ask: Callable[[str], list[tuple[Any, ...]]]
     """Runs a query, once for all the readers that ask it."""
     now: int
@@ -91,64 +86,49 @@ class Surveyor:
         # What was kept in other terms says nothing of which rows have come or gone.
         reset = seen.layout not in ("", label)
         seen = Seen(label) if reset else seen._replace(layout=label)
-        seen = seen._replace(append_only=append_only, fractions=self._fractions(read.name))
-        scope, redefined = EVERYTHING, False
-        if read.kind == "model" and (upstream := self.entry_of(read.name)):
-            scope = _written_since(upstream, seen, profile, read)
-            redefined = bool(self.redefined(read.name, seen))
-            frontier = upstream.coverage.end if upstream.coverage else None
-            seen = seen._replace(table=upstream.table, serial=upstream.serial, frontier=frontier)
-            if redefined and not by_writes and not scope:
-                return self._restamped(Change(read, seen), layout, probing=probing)
-            if by_writes or not scope:
-                return Change(read, seen, altered=scope, unplaced=bool(scope) and not layout.unit)
-        elif window and layout.unit and window.integers == read.integer_axis:
-            scope = EVERYTHING if reset or self._feed_identity(read) else arrived(read, window)
+        fractions = self.redefinitions.fractions(read.name)
+        seen = seen._replace(append_only=append_only, fractions=fractions)
+        if upstream := self.entry_of(read.name):
+            change = self._in_model(profile, read, seen, upstream, None if by_writes else layout)
+        else:
+            limiting = None if reset or self._feed_identity(read) else window
+            change = self._in_table(profile, read, seen, limiting, probing=probing)
+        return replace(change, unplaced=True, new_entries="") if reset else change
+
+    def _in_model(
+        self, profile: Profile, read: Input, seen: Seen, upstream: Entry, layout: Layout | None
+    ) -> Change:
+        """Its entry says where it has written. With a layout, a survey of that says how."""
+        written = _written_since(upstream, seen, profile, read)
+        redefined = self.redefinitions.since(read.name, seen)
+        frontier = upstream.coverage.end if upstream.coverage else None
+        seen = seen._replace(table=upstream.table, serial=upstream.serial, frontier=frontier)
+        if layout is None:
+            by_partition = read.clock and profile.cells
+            return Change(read, seen, altered=written, unplaced=bool(written) and not by_partition)
+        change = self._surveyed(read, seen, layout, written) if written else Change(read, seen)
+        if not redefined:
+            return change
+        # An edit rewrites every partition. That is no change of data, but it dates the stamps.
+        whole = self._surveyed(read, change.seen, layout, EVERYTHING)
+        return replace(change, seen=whole.seen, drift=max(change.drift, whole.drift))
+
+    def _in_table(
+        self, profile: Profile, read: Input, seen: Seen, window: Window | None, *, probing: bool
+    ) -> Change:
+        """Nothing says where it has changed, unless the run's window does."""
+        layout, scope = self._layout(profile, read), EVERYTHING
+        if window and layout.unit and window.integers == read.integer_axis:
+            scope = arrived(read, window)
         change = self._surveyed(read, seen, layout, scope, probing=probing)
-        if redefined:
-            change = self._restamped(change, layout, probing=probing)
-        if read.kind != "model" and scope != EVERYTHING and (profile.folds or not profile.reach):
+        if scope != EVERYTHING and (profile.folds or not profile.reach):
             change = replace(change, leaves_rows_out=self._has_uncovered_rows(change))
         if len(identity := self._feed_identity(read)) == 1 and change:
             change = self._with_new_entries(change, seen, identity[0])
-        return replace(change, unplaced=True, new_entries="") if reset else change
-
-    def redefined(self, name: str, seen: Seen) -> Redefined:
-        """What edits have changed in an input since a reader last looked."""
-        upstream = self.entry_of(name)
-        if upstream and upstream.table == seen.table:
-            edits = upstream.writes_since(seen, by_edit=True)
-            return {name: together(*(write.columns for write in edits))} if edits else {}
-        # The engine types a table by its real inputs, and would round new rows into the old types.
-        was, now = seen.fractions, self._fractions(name)
-        if was is None or now is None or was == now:
-            return {}
-        retyped = sorted({column for column, _ in now.items() ^ was.items()})
-        return {name: None if upstream else tuple(retyped)}
-
-    def _fractions(self, name: str) -> dict[str, str] | None:
-        """The catalog is older than a model's table, so its entry stands for its types."""
-        if upstream := self.entry_of(name):
-            own = {c: t for c, (t, _) in upstream.signature.columns.items() if _is_fraction(t)}
-            read = [
-                sorted(seen.fractions.items())
-                for seen in upstream.inputs.values()
-                if seen.fractions
-            ]
-            return own | {"": recipe(read).digest} if read else own
-        stored = find_stored(self.catalog, self.compiler.relation(name))
-        if not stored or self.compiler.workspace.project.entries[name].kind is not Kind.SOURCE:
-            return None
-        declared = self.compiler.facts(name).column
-        return {c: t for c, t in stored.columns.items() if _is_fraction(t) and declared(c)}
-
-    def _restamped(self, change: Change, layout: Layout, *, probing: bool) -> Change:
-        """An edit rewrites every partition. That is no change of data, but it dates the stamps."""
-        whole = self._surveyed(change.read, change.seen, layout, EVERYTHING, probing=probing)
-        return replace(change, seen=whole.seen, drift=max(change.drift, whole.drift))
+        return change
 
     def _surveyed(
-        self, read: Input, seen: Seen, layout: Layout, scope: Ranges, *, probing: bool
+        self, read: Input, seen: Seen, layout: Layout, scope: Ranges, *, probing: bool = False
     ) -> Change:
         unit, hashed = layout.unit, self._hashed(read, probing=probing)
         scope = scope.whole(unit) if unit else EVERYTHING
@@ -236,10 +216,6 @@ class Surveyor:
             return ()
         declared = self.compiler.workspace.project.source(read.name).mutation_profile
         return declared.delta_identity if declared else ()
-
-
-def _is_fraction(type_: str) -> bool:
-    return family_of_type(type_) in ("decimal", "float")
 
 
 def _written_since(upstream: Entry, seen: Seen, profile: Profile, read: Input) -> Ranges:

@@ -5,7 +5,8 @@ from functools import reduce
 from operator import and_
 
 from smelt.planning.window import Window
-from smelt.runner.changes import Change, EntryOf
+from smelt.runner.changes import Change
+from smelt.runner.ledger import EntryOf
 from smelt.statements.ranges import NOTHING, Ranges, before
 
 

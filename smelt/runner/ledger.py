@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -125,6 +125,9 @@ class Entry:
             oldest, second, *rest = writes
             writes = (Write(second.serial, oldest.ranges | second.ranges), *rest)
         return replace(self, writes=writes) if ranges else self
+
+
+EntryOf = Callable[[str], Entry | None]
 
 
 class Ledger:

@@ -13,7 +13,7 @@ from smelt.planning.evolution import (
     Redefined,
     Signature,
     evolve,
-    signature_to_store,
+    signature_of,
     terms_of,
 )
 from smelt.planning.profile import Profile
@@ -116,21 +116,25 @@ class ModelRun:
 
     def _redefined(self, entry: Entry) -> Redefined:
         read = (name for name in self.profile.inputs if name in entry.inputs)
-        found = (self.site.surveyor.redefined(name, entry.inputs[name]) for name in read)
+        found = (self.site.surveyor.redefinitions.since(name, entry.inputs[name]) for name in read)
         return {name: changed for one in found for name, changed in one.items()}
 
     def _signature(self, entry: Entry) -> Signature:
         """A definition rests on its inputs' keys, which hold only once those inputs are rebuilt."""
+        signature = signature_of(self.profile)
         if entry.runs and entry.text == self.text and not self._redefined(entry):
-            unchanged = signature_to_store(self.profile) == entry.signature
-            return signature_to_store(self.profile, sure=unchanged)
+            is_sure = signature.rows == entry.signature.rows
+        else:
+            is_sure = self._inputs_are_current()
+        return signature if is_sure else signature._replace(rows="")
+
+    def _inputs_are_current(self) -> bool:
         compiler, entry_of = self.site.compiler, self.site.surveyor.entry_of
-        are_current = all(
+        return all(
             upstream.text == text_digest(compiler, compiler.profile(name))
             for name, read in self.profile.inputs.items()
             if read.kind == "model" and name != self.profile.name and (upstream := entry_of(name))
         )
-        return signature_to_store(self.profile, sure=are_current)
 
     def changes(self, entry: Entry, window: Window | None) -> list[Change]:
         return [

@@ -32,6 +32,7 @@ class World:
         self.dated = [source for source in self.clocked if source.name != "batches"]
         self._profiles = {}
         self._retention = retention
+        self._declared = set()
         self._keys = set()
         self._next_id = 1
 
@@ -39,6 +40,9 @@ class World:
         """A new declaration for the source."""
         rng, keys = self._rng, yaml.safe_load(source.yaml)
         (kind,) = rng.choices(_PROFILES, [8, 2, 1, 1.5] if source.partition else [1, 7, 1, 1])
+        if (source, kind) in self._declared:  # What was done in between would make it false.
+            kind = "mutable_snapshot"
+        self._declared.add((source, kind))
         self._profiles[source] = kind
         keys["mutation_profile"] = profile = {"kind": kind}
         if kind == "change_feed" and source.key == ("id",) and rng.random() < 0.8:

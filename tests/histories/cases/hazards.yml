@@ -191,3 +191,17 @@ cases:
     - {write: {models/m.sql: ["SUM(n)", "SUM(n * 1.6)"]}}
     - {run: --select m}
     - *run
+
+  a-window-over-a-table-with-no-record-is-not-folded-twice:
+    - {write: {models/m.sql: *daily}}
+    - *run
+    - {drop: _smelt_ledger}
+    - write:
+        models/reader.sql: |
+          ---
+          refresh: incremental
+          grain: key
+          ---
+          SELECT k, SUM(n) AS n FROM smelt.m GROUP BY k
+    - {run: --select reader --start 2026-01-01 --end 2026-01-02}
+    - *run
