@@ -13,11 +13,9 @@ from sqlglot import exp
 
 from smelt.analysis.facts import UNKNOWN_TYPE, Facts
 from smelt.analysis.query import Extern, Query, quoted
+from smelt.analysis.sandbox import sandbox
 from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
 from smelt.project.names import short_name
-
-SESSION = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL lambda_syntax = 'ENABLE_SINGLE_ARROW'"
-"""What any DuckDB that evaluates a model must have set."""
 
 READS_A_FILE = "it reads a file, which a review never opens"
 
@@ -37,23 +35,6 @@ class Binding(NamedTuple):
     gap: str = ""
     """Why DuckDB could not check all of the query."""
     unknown_functions: frozenset[str] = frozenset()
-
-
-def sandbox() -> duckdb.DuckDBPyConnection:
-    """An in-memory database in which a stranger's SQL can touch nothing."""
-    connection = duckdb.connect(
-        config={
-            "enable_external_access": False,
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "python_enable_replacements": False,
-            "threads": 1,
-            "memory_limit": "512MB",
-            "temp_directory": "",
-        }
-    )
-    connection.execute(f"{SESSION}; PRAGMA disable_optimizer; SET lock_configuration = true")
-    return connection
 
 
 class Binder:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from smelt.analysis.binder import SESSION, Binder
+from smelt.analysis.binder import Binder
 from smelt.analysis.query import quoted
+from smelt.analysis.sandbox import SESSION
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.engines import Engine, Stored
 from smelt.planning.profile import Profile

@@ -14,6 +14,7 @@ from pathlib import Path
 Row = tuple[str | None, ...]
 
 _LONGEST_REPLY = 1 << 20
+_LONGEST_START = 10
 # Isolated, so that no file of the project under review can stand in for a module.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from smelt.witness.worker import serve; serve()"
 
@@ -30,15 +31,18 @@ class Chamber:
     def __init__(self, seconds: float) -> None:
         home = Path(__file__).parents[2]
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-c", _START, *filter(None, sys.path), home],
+            [sys.executable, "-I", "-S", "-c", _START, *filter(None, sys.path), home],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env={},
         )
-        self._deadline = threading.Timer(seconds, self._process.kill)
-        self._deadline.daemon = True
-        self._deadline.start()
+        self._deadline = self._kill_after(_LONGEST_START)
+        with suppress(Closed, Refused):
+            self.rows("SELECT ''")
+        # A busy machine is slow to start a process, and that should not cost a witness.
+        self._deadline.cancel()
+        self._deadline = self._kill_after(seconds)
 
     def rows(self, sql: str) -> list[Row]:
         """Of the last statement, whose columns must all be text."""
@@ -53,6 +57,12 @@ class Chamber:
         if reply is None:
             raise Refused
         return list(map(tuple, reply))
+
+    def _kill_after(self, seconds: float) -> threading.Timer:
+        timer = threading.Timer(seconds, self._process.kill)
+        timer.daemon = True
+        timer.start()
+        return timer
 
     def close(self) -> None:
         self._deadline.cancel()

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import duckdb
 
-from smelt.analysis.binder import sandbox
+from smelt.analysis.sandbox import sandbox
 
 _MOST_BYTES = 1 << 30
 _MOST_CPU_SECONDS = 60  # In case the review itself is killed first.

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
-from smelt.analysis.binder import Binder, sandbox
+from smelt.analysis.binder import Binder
+from smelt.analysis.sandbox import sandbox
 from smelt.project.loader import Project
 from smelt.workspace.workspace import Workspace
 from tests.generated.printing import print_model

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import duckdb
 
-from smelt.analysis.binder import sandbox
+from smelt.analysis.sandbox import sandbox
 from smelt.diagnostics import Diagnostic, Location, SmeltError
 from smelt.project.unit_tests import UnitTest
 from smelt.runner.unit_tests.comparison import Mismatch, compare
