@@ -78,6 +78,8 @@ class Deployment:
                 return self.project.model(name).settings.materialization
             case Kind.SEED:
                 return self.project.seed(name).materialization
+            case Kind.FUNCTION:
+                return "ephemeral"
         return "table"
 
     def is_incremental(self, name: str) -> bool:

@@ -94,6 +94,12 @@ def test_severity_decides_the_exit_code_and_names_select(tmp_path):
     assert hard["sample"] == [{"id": "2", "prices": "[0.2]"}, {"id": "3", "prices": "[0.3]"}]
 
 
+def test_a_check_may_call_a_function(tmp_path):
+    files = {"functions/dear.sql": "smelt.define dear(price) AS (price > 100)"}
+    files |= check("dear", "FROM smelt.sales WHERE smelt.functions.dear(price)")
+    assert labels(Cafe.open(tmp_path, files).ok("check")) == {"tests.dear": "PASS"}
+
+
 def test_an_unbuilt_model_fails_even_a_proven_test(tmp_path):
     cafe = Cafe.open(tmp_path, m=with_test(BY_DRINK, "drink", "unique"))
     result = cafe.smelt("check")
