@@ -59,8 +59,8 @@ def type_(model: str | None, project_dir: Path, scope: str | None) -> None:
         is_model = project.entries[name].kind is Kind.MODEL
         references = workspace.query(name).references if is_model else ()
         for read in sorted({project.resolve(r.address) or "" for r in references}):
-            click.echo(plain(f"  {read}: {_record(_columns(workspace, read))}"))
-        click.echo(plain(f"  -> {result}"))
+            click.echo("  " + plain(f"{read}: {_record(_columns(workspace, read))}"))
+        click.echo(f"  -> {plain(result)}")
 
 
 def _open(project_dir: Path, typed: str | None, scope: str | None) -> tuple["Workspace", list[str]]:

@@ -1,14 +1,16 @@
 """One version of a project. A model is analysed when first asked for, after what it reads."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 from smelt.analysis.binder import READS_A_FILE, Binder, Binding
+from smelt.analysis.definition import definition_of
 from smelt.analysis.derive import Analysis, analyse
 from smelt.analysis.query import Query, Reference
-from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
+from smelt.diagnostics import Diagnostic, Location, SmeltError
+from smelt.planning.capabilities import ENGINES
 from smelt.planning.declarations import check_declarations
 from smelt.planning.inputs import Published, publish_seed, publish_source
 from smelt.planning.plan import plan
@@ -19,12 +21,14 @@ from smelt.project.entries import Kind
 from smelt.project.graph import reach
 from smelt.project.loader import Project
 from smelt.project.models import Model
+from smelt.project.sources import Source
+from smelt.project.wiring import READABLE, circle, undefined
 from smelt.workspace.cache import Cache
+from smelt.workspace.expansion import expand
 from smelt.workspace.helpers import working_ahead
 from smelt.workspace.memo import Memo
 from smelt.workspace.self_reading import earlier_partitions, may_read_itself
 
-_READABLE = (Kind.MODEL, Kind.SOURCE, Kind.SEED)
 _Inputs = dict[str, tuple[str, Published]]
 """By address, as a query writes it: the name of what it reads, and what that shows."""
 
@@ -65,6 +69,7 @@ class Workspace:
         self._binder: Binder = binder or (twin[0]._binder if twin else Binder())
         self._define = define
         self._derived: dict[str, Derived] = {}
+        self.expand = lru_cache(maxsize=64)(partial(expand, project))
         self._cache = cache
         self._memo = cache and Memo(cache, project, self.query, (target, define))
         self._from_files: set[str] = set()
@@ -98,10 +103,13 @@ class Workspace:
         return working_ahead(names if shared else (), derive or self.__getitem__)
 
     def query(self, name: str) -> Query:
-        """Of a model or a check. Raises SmeltError."""
+        """Of a model or a check, with its functions expanded. Raises SmeltError."""
+        return self.expand(*self._written(name)).query
+
+    def _written(self, name: str) -> tuple[str, Location]:
         is_model = self.project.entries[name].kind is Kind.MODEL
         declared = self.project.model(name) if is_model else self.project.check(name)
-        return _query(declared.sql, Location(declared.path, declared.first_line))
+        return declared.sql, Location(declared.path, declared.first_line)
 
     def _is_twins(self, name: str) -> bool:
         return self._twin is not None and self._twin[1](name)
@@ -131,16 +139,29 @@ class Workspace:
         try:
             match project.entries[name].kind:
                 case Kind.SOURCE:
-                    return Derived(publish_source(project.source(name)))
+                    return Derived(self._publish(project.source(name)))
                 case Kind.SEED:
                     return Derived(publish_seed(project.seed(name)))
                 case Kind.MODEL | Kind.CHECK:
                     return self._derive_query(name)
+                case Kind.FUNCTION:
+                    from smelt.workspace.expansion.expander import function_errors
+
+                    return Derived(errors=function_errors(project, name))
         except SmeltError as error:
             return Derived(errors=error.diagnostics)
         return Derived(
             errors=tuple(d for d in project.diagnostics([name]) if d.severity == "error")
         )
+
+    def _publish(self, source: Source) -> Published:
+        """Another table under the same name is other data, so it is part of a definition."""
+        facts, inputs = publish_source(source)
+        if self._define:
+            target, schema, *_ = environment_of(self.project.config, self._target)
+            table = [part.lower() for part in source.relation(target, schema)]
+            facts = replace(facts, definition=definition_of(source.name, facts, table))
+        return Published(facts, inputs)
 
     def _derive_query(self, name: str) -> Derived:
         query = self.query(name)
@@ -159,6 +180,8 @@ class Workspace:
             read[reference.address] = parent, derived.published
         if own := {reference.address for reference in query.references} - read.keys():
             read |= dict.fromkeys(own, (name, self._earlier_partitions(name, query, read, own)))
+        if check_types := self.expand(*self._written(name)).check_types:
+            check_types(lambda guarded: self._bind(guarded, read))
         binding = self._bind(query, read)
         if binding.columns is None or self.project.entries[name].kind is Kind.CHECK:
             return Derived(gap=binding.gap)
@@ -171,6 +194,12 @@ class Workspace:
             raise SmeltError(*errors)
         profile = plan(model, analysis, inputs, self._environment(model))
         published = publish_model(profile)
+        if profile.environment.engine != "duckdb":
+            from smelt.workspace.portability import with_target_refusals
+
+            profile = with_target_refusals(
+                profile, query, {a: p.facts for a, (_, p) in read.items()}
+            )
         if analysis.gap == READS_A_FILE or any(p in self._from_files for p, _ in read.values()):
             self._from_files.add(name)
         elif self._memo:
@@ -206,13 +235,9 @@ class Workspace:
     def _check_reference(self, reference: Reference) -> Iterator[Diagnostic]:
         address, at = f"smelt.{reference.address}", reference.location
         name = self.project.resolve(reference.address)
-        if reference.called:
-            remedy = "write the function's body in its place"
-            yield Diagnostic("UnknownSmeltFn", f"smelt cannot call {address}", at, remedy)
-        elif name is None:
-            remedy = _suggest(reference.address, self.project)
-            yield Diagnostic("UndefinedModelRef", f"{address} does not exist", at, remedy)
-        elif (kind := self.project.entries[name].kind) not in _READABLE:
+        if name is None:
+            yield from undefined(self.project, reference.address, at)
+        elif (kind := self.project.entries[name].kind) not in READABLE:
             remedy = "read a model, a source or a seed"
             yield Diagnostic("UndefinedModelRef", f"{address} is a {kind}", at, remedy)
         elif kind is not Kind.MODEL:
@@ -228,10 +253,7 @@ class Workspace:
         for name in cycle:
             references = self.query(name).references
             onward = next(r for r in references if self.project.resolve(r.address) in cycle)
-            message = f"{name} depends on itself, through smelt.{onward.address}"
-            remedy = "move what they share into a model that reads neither"
-            error = Diagnostic("CircularDependency", message, onward.location, remedy)
-            self._derived[name] = Derived(errors=(error,))
+            self._derived[name] = Derived(errors=(circle(name, onward.address, onward.location),))
 
     def _environment(self, model: Model) -> Environment:
         return environment_of(self.project.config, model.settings.target or self._target)
@@ -241,27 +263,9 @@ def environment_of(config: Config, target_name: str | None) -> Environment:
     name, target = (
         (target_name, config.targets[target_name]) if target_name else config.review_target
     )
-    no_ledger = ""
+    no_ledger, engine = "", target.type if target.type in ENGINES else "duckdb"
     if config.state.warehouse_tables == "none":
         no_ledger = "state.warehouse_tables is none"
-    elif target.type not in ("duckdb", "postgres") and "${" not in target.type:
+    elif not ENGINES[engine].transactions or (engine != target.type and "${" not in target.type):
         no_ledger = f"{target.type} cannot commit the ledger together with the data"
-    return Environment(name, target.schema_, no_ledger, config.probes.cadence)
-
-
-@lru_cache(maxsize=64)
-def _query(sql: str, start: Location) -> Query:
-    """A model is asked for its inputs, then derived, and often then in the other version too."""
-    return Query(sql, start)
-
-
-def _suggest(address: str, project: Project) -> str:
-    readable: Mapping[str, str] = {
-        name: name.rpartition(".")[2].lower()
-        for name, entry in project.entries.items()
-        if entry.kind in _READABLE
-    }
-    last = address.rpartition(".")[2].lower()
-    moved = next((name for name, stem in readable.items() if stem == last), None)
-    close = f'did you mean "{moved}"?' if moved else did_you_mean(address, readable)
-    return close or "restore it, or stop reading it here"
+    return Environment(name, target.schema_, no_ledger, config.probes.cadence, engine)

@@ -38,9 +38,9 @@ a parameter is read within a lambda:
   call: "SELECT f.pick({a: id}) AS l FROM @trips"
   means: SELECT [1 + id] AS l FROM @trips
 a JSON arrow is no lambda:
-  define: ["kind(payload) AS (coalesce(payload -> 'kind', '0'))"]
-  call: SELECT f.kind(json_object('kind', id)) AS k FROM @trips
-  means: SELECT id::JSON AS k FROM @trips
+  define: ["kind(payload) AS (coalesce(payload -> 'kind', payload -> 'x' || payload))", "all(x) AS (list_transform([x], x -> 'a' || x))"]
+  call: SELECT f.kind(json_object('kind', id)) AS k, f.all('b') AS l FROM @trips
+  means: SELECT id::JSON AS k, ['ab'] AS l FROM @trips
 a subquery does not capture a bare column:
   define: ["city(id) AS (SELECT city FROM @docks WHERE dock = id)"]
   call: SELECT id, f.city(dock) FROM @trips
@@ -49,6 +49,26 @@ a subquery's alias does not capture a qualified column:
   define: ["city(id) AS (SELECT t.city FROM @docks t WHERE t.dock = id)", "city2(id) AS (SELECT city FROM @docks WHERE docks.dock = id)"]
   call: SELECT (SELECT f.city(t.dock)) AS a, (SELECT f.city2(docks.dock) FROM @trips docks WHERE id = t.id) AS b FROM @trips t
   means: SELECT city AS a, city AS b FROM @trips LEFT JOIN @docks USING (dock)
+a lookup in a table argument reads the caller's column:
+  define: ["city(t, id) AS (SELECT city FROM t WHERE dock = id)", "at(t, d) AS (SELECT id AS other FROM t WHERE dock = d)"]
+  call: SELECT id, f.city(@docks, dock), other FROM @trips, LATERAL f.at(@trips, dock)
+  means: SELECT a.id, city, b.id AS other FROM @trips a JOIN @trips b USING (dock) LEFT JOIN @docks USING (dock)
+a caller's column stays the caller's through another function:
+  define: ["at(t, d) AS (SELECT * FROM t WHERE dock = d)", "city(id) AS (upper((SELECT city FROM f.at(@docks, id))))", "same(d) AS (f.at(@docks, d))"]
+  call: SELECT a, same.city FROM (SELECT dock, f.city(dock) AS a FROM @trips WHERE id < 4), LATERAL f.same(dock)
+  means: SELECT upper(city) AS a, city FROM @trips JOIN @docks USING (dock)
+a table function may fill a CTE or an IN:
+  define: ["keys(t, key) -> TableExpr AS (SELECT key FROM t)"]
+  call: WITH used AS (f.keys(@trips, dock)) SELECT dock FROM used WHERE dock IN (f.keys(@docks, dock))
+  means: SELECT dock FROM @trips SEMI JOIN @docks USING (dock)
+a joined table function reads its own table's column:
+  define: ["counts(t, key) AS (SELECT key, COUNT(*) AS n FROM t GROUP BY key)", "without(t, u, key) AS (SELECT * EXCLUDE (key) FROM t JOIN u USING (key))"]
+  call: SELECT w.* FROM @docks JOIN f.counts(@trips, dock) USING (dock) JOIN f.without(f.counts(@trips, dock), @docks, dock) w USING (city)
+  means: SELECT COUNT(*) AS n, city FROM @trips JOIN @docks USING (dock) GROUP BY city
+NULL and a date in quotes fit their types:
+  define: ["first(a: Expr<Text>, b: Expr<Boolean>, l: Expr<List<Text>>, d: Expr<Date>) -> Expr<Text> AS (CASE WHEN b THEN l[1] ELSE coalesce(a, d) END)"]
+  call: SELECT f.first(NULL, NULL, ['a'], '2026-01-01')
+  means: SELECT '2026-01-01' AS first
 a lateral call reads the caller's column:
   define: ["at_dock(d) -> TableExpr AS (SELECT id FROM @trips WHERE dock = d)"]
   call: SELECT city, id FROM @docks, LATERAL f.at_dock(dock)

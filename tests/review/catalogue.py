@@ -40,4 +40,11 @@ def _cases():
             yield pytest.param(Case(**keys), id=f"{path.stem}/{keys['name']}")
 
 
-every_case = pytest.mark.parametrize("case", list(_cases()))
+_CASES = list(_cases())
+# DuckDB alone cannot read these. tests/project holds their expansions to SQL written by hand.
+_EXPANDED = [case for case in _CASES if case.id.startswith(("functions/", "generators/"))]
+
+CASES = {case.id: case.values[0] for case in _CASES}
+every_case = pytest.mark.parametrize("case", _CASES)
+every_expanded_case = pytest.mark.parametrize("case", _EXPANDED)
+every_plain_case = pytest.mark.parametrize("case", [c for c in _CASES if c not in _EXPANDED])

@@ -6,7 +6,7 @@ from functools import cache
 
 import duckdb
 
-from tests.review.catalogue import every_case
+from tests.review.catalogue import every_plain_case
 from tests.support.reference import create_models, create_source, expected, read_sources, rows_of
 from tests.support.repo import SHOP, write_files
 from tests.support.rows import random_rows
@@ -14,7 +14,7 @@ from tests.support.rows import random_rows
 SEEDS = range(3)
 
 
-@every_case
+@every_plain_case
 def test_duckdb_agrees_with_the_case(case, tmp_path):
     project = shutil.copytree(SHOP, tmp_path / "shop")
     truth = dict(case.truth)

@@ -1,5 +1,6 @@
 """What each name in a function's body is: a parameter, one of the body's own, or a mistake."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -13,6 +14,7 @@ from smelt.project.functions import Function
 from smelt.project.tokens import Tokens
 from smelt.workspace.expansion.calls import Place, has_alias
 
+_TAKES_A_LAMBDA = re.compile("list|array|transform|apply|filter|reduce|columns", re.IGNORECASE)
 _BARE_FUNCTIONS = {"localtime", "localtimestamp", "session_user", "user", "current_user"}
 
 
@@ -26,7 +28,7 @@ class Use(NamedTuple):
     place: Place = "operand"
     aliased: bool = False
     enclosed: bool = False
-    """One of the body's own FROM clauses provides columns here."""
+    """It is within a query of the body's own."""
     hidden_by: frozenset[str] = frozenset()
     """The body's column aliases that would take the place of a column named here."""
     before: str = ""
@@ -121,11 +123,13 @@ class _Names:
             return self._table(table, use, index)
         if isinstance(parent, exp.TableAlias):
             return use if node.arg_key == "this" else None
-        if self._is_lambda_parameter(node) or (after == "." and name in self._tables):
+        arrow = _lambda_of(node)
+        if (arrow and not self._is_json_arrow(arrow)) or (after == "." and name in self._tables):
             return use
         value = parent if isinstance(parent, exp.Column) else node
-        if not _is_value(value):
-            return None
+        is_receiver = isinstance(parent, exp.Dot) and node.arg_key == "this"
+        if value is node and not (arrow or is_receiver or node.arg_key == "using"):
+            return None  # the name of a window, or of a column that is being defined
         if name in self._parameters:
             return self._value(value, use)
         if not _in_a_select(value):
@@ -151,10 +155,13 @@ class _Names:
             place = "item"
         elif isinstance(parent, exp.Group | exp.Ordered | exp.Tuple):
             place = "sort key"
-        selects = list(_providers(value))
-        hidden_by = frozenset(self._hiding(value, selects[0], use.name) if selects else ())
+        select = value.find_ancestor(exp.Select)
+        hiding = (
+            self._hiding(value, select, use.name) if select and select.args.get("from_") else ()
+        )
+        hidden_by = frozenset(hiding)
         return use._replace(
-            role="parameter", place=place, enclosed=bool(selects), hidden_by=hidden_by
+            role="parameter", place=place, enclosed=select is not None, hidden_by=hidden_by
         )
 
     def _hiding(self, value: exp.Expr, select: exp.Expr, parameter: str) -> Iterator[str]:
@@ -167,25 +174,14 @@ class _Names:
             if item.alias and not is_copy:
                 yield item.alias.lower()
 
-    def _is_lambda_parameter(self, node: exp.Expr) -> bool:
-        inner = node
-        for outer in _ancestors(node):
-            declared: list[exp.Expr | None] = []
-            if isinstance(outer, exp.Lambda) and not self._is_json_arrow(outer):
-                declared = outer.expressions
-            elif isinstance(outer, exp.Comprehension) and inner.arg_key != "iterator":
-                declared = [outer.args.get("expression"), outer.args.get("position")]
-            if any(name and name.name.lower() == node.name.lower() for name in declared):
-                return True
-            inner = outer
-        return False
-
     def _is_json_arrow(self, node: exp.Expr) -> bool:
         """Within a call, sqlglot takes `payload -> 'key'` for a lambda."""
-        (first, *_), used = node.expressions, node.this.find_all(exp.Identifier)
-        index = self._indexes.get(first.meta_get("start"), -9)
+        if not isinstance(node, exp.Lambda) or node.parent is None:
+            return False
+        index = self._indexes.get(node.expressions[0].meta_get("start"), -9)
         has_key = self._tokens[index + 2].kind in ("string", "number")
-        return has_key and all(name.name != first.name for name in used)
+        call = node.parent.name if isinstance(node.parent, exp.Anonymous) else node.parent.key
+        return has_key and not node.args.get("colon") and not _TAKES_A_LAMBDA.search(call)
 
     def _refuse_free_column(self, name: str, index: int) -> None:
         """It would silently mean a column of whichever query calls the function."""
@@ -205,15 +201,19 @@ def _table_ending_in(node: exp.Expr) -> exp.Table | None:
     return table if table and table.parts and table.parts[-1] is node else None
 
 
-def _is_value(node: exp.Expr) -> bool:
-    """As against the name of a window, a field, or a column that is being defined or left out."""
-    parent, key = node.parent, node.arg_key
-    if isinstance(parent, exp.Star) or key == "using":
-        return False
-    if isinstance(node, exp.Column):
-        return not (isinstance(parent, exp.Alias) and parent.arg_key == "rename")
-    # Within a lambda, sqlglot drops the Column around some names.
-    return isinstance(parent, exp.Lambda) or (isinstance(parent, exp.Dot) and key == "this")
+def _lambda_of(node: exp.Expr) -> exp.Expr | None:
+    """The lambda or list comprehension that has this name as a parameter."""
+    inner = node
+    for outer in _ancestors(node):
+        declared: list[exp.Expr | None] = []
+        if isinstance(outer, exp.Lambda):
+            declared = outer.expressions
+        elif isinstance(outer, exp.Comprehension) and inner.arg_key != "iterator":
+            declared = [outer.args.get("expression"), outer.args.get("position")]
+        if any(name and name.name.lower() == node.name.lower() for name in declared):
+            return outer
+        inner = outer
+    return None
 
 
 def _in_a_select(node: exp.Expr) -> bool:
@@ -224,15 +224,6 @@ def _in_a_select(node: exp.Expr) -> bool:
         or (isinstance(outer, exp.Select) and any(x.alias == node.name for x in outer.expressions))
         for outer in _ancestors(node)
     )
-
-
-def _providers(node: exp.Expr) -> Iterator[exp.Expr]:
-    """The SELECTs whose FROM clause a name at this place would be looked up in, nearest first."""
-    for outer in _ancestors(node):
-        provides = isinstance(outer, exp.Select) and outer.args.get("from_")
-        if provides and node.arg_key not in ("from_", "with_"):
-            yield outer
-        node = outer
 
 
 def _cte_of(table: exp.Expr) -> exp.Expr | None:

@@ -13,7 +13,7 @@ Place = Literal["table", "item", "sort key", "operand"]
 """In FROM; a whole, unaliased select item; where a bare integer is a position; anywhere else."""
 
 _CLAUSES = {"select", "from", "where", "by", "having", "qualify", "window", "limit", "|>"}
-_BEFORE_A_RELATION = {"", "as", "materialized", "from", "(", "union", "all"}
+_BEFORE_A_RELATION = {"", "as", "materialized", "from", "("}
 
 
 class Written(NamedTuple):
@@ -35,6 +35,7 @@ class Call(NamedTuple):
     aliased: bool
     sees_columns: bool
     """Whether a column of the calling query could be named in an argument."""
+    is_lateral: bool
 
 
 @dataclass
@@ -132,6 +133,7 @@ def _call_at(tokens: Tokens, start: int, level: _Level, externs: Container[str])
         _place(level.clause, before, tokens[span.stop].word),
         has_alias(tokens, span),
         level.sees_columns or not is_first,
+        before == "lateral",
     )
 
 

@@ -5,6 +5,7 @@ Arguments are expanded where they are written and put into the body, whose own c
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from smelt.analysis.query import Extern, Query, quoted
 from smelt.diagnostics import Diagnostic, Location, SmeltError
@@ -27,6 +28,14 @@ MAX_DEPTH = 50
 TypeCheck = Callable[[Callable[[Query], object]], None]
 """Given a way to bind, raises if an argument or a result is not of its declared type."""
 _Callers = tuple[str, ...]
+
+
+class _Setting(NamedTuple):
+    """What a model's text, an argument or a body cannot tell of the place where it stands."""
+
+    callers: _Callers
+    sees_columns: bool
+    is_table: bool
 
 
 def expand_calls(project: Project, sql: str, start: Location) -> tuple[Query, TypeCheck | None]:
@@ -66,25 +75,32 @@ class _Expander:
         self.is_annotated = False
 
     def query(self) -> Query:
-        text, places = self._expand(self._sql, (), sees_columns=False).laid_out(self._start)
+        whole = _Setting(callers=(), sees_columns=False, is_table=True)
+        text, places = self._expand(self._sql, whole).laid_out(self._start)
         return Query(text, self._start, places, frozenset(self._externs))
 
-    def _expand(self, sql: Spliced, callers: _Callers, *, sees_columns: bool) -> Spliced:
+    def _expand(self, sql: Spliced, setting: _Setting) -> Spliced:
         tokens, changes = sql.tokens, []
         self._depth += 1
         for call in find_calls(tokens, self._project.graph.externs):
-            if self._depth > MAX_DEPTH:
-                raise _too_large(tokens, call, f"calls nest more than {MAX_DEPTH} deep")
             self._calls += 1
             if self._calls > MAX_CALLS:
                 raise _too_large(tokens, call, f"the query makes over {MAX_CALLS:,} calls in all")
-            call = call._replace(sees_columns=call.sees_columns or sees_columns)
-            changes.append((tokens.offsets(call.span), self._call(sql, call, callers)))
+            if self._depth > MAX_DEPTH:
+                raise _too_large(tokens, call, f"calls nest more than {MAX_DEPTH} deep")
+            call = call._replace(sees_columns=call.sees_columns or setting.sees_columns)
+            if (
+                setting.is_table
+                and call.span.start == 0
+                and tokens[call.span.stop].word in ("", ";")
+            ):
+                call = call._replace(place="table", aliased=True)
+            changes.append((tokens.offsets(call.span), self._call(sql, call, setting.callers)))
         self._depth -= 1
         return sql.replacing(changes)
 
     def _call(self, sql: Spliced, call: Call, callers: _Callers) -> Spliced:
-        tokens = sql.tokens
+        tokens, at = sql.tokens, sql.tokens.at(call.span.start)
         if call.address.lower() == VARIABLE:
             return self._variable(tokens, call)
         function = self._function(tokens, call, callers)
@@ -92,24 +108,25 @@ class _Expander:
         guard = partial(self._guarded_argument, function)
         if function.body is None:
             return self._extern(function, [guard(one, False) for one in arguments.values()])
-        substitution = Substitution(function, arguments, guard, sees_columns=call.sees_columns)
-        self._spend(substitution.size, tokens, call)
-        at, is_table = tokens.at(call.span.start), _gives_a_table(function, call)
+        is_table = _gives_a_table(function, call)
         if (call.place == "table") != is_table and call.place != "operand":
             given, remedy = ("a table", "in FROM") if is_table else ("a value", "outside FROM")
             message = f"{function.name} gives {given}"
             raise SmeltError(Diagnostic("ReturnTypeMismatch", message, at, f"call it {remedy}"))
-        body = substitution.result(at, as_table=is_table)
-        body = self._expand(body, (*callers, function.name), sees_columns=call.sees_columns)
+        if is_table and call.place == "operand":  # as in `WITH a AS (f())` or `x IN (f())`
+            call = call._replace(place="table", aliased=True)
+        substitution = Substitution(function, call, arguments, guard)
+        self._spend(substitution.size, tokens, call)
+        within = _Setting((*callers, function.name), call.sees_columns, is_table)
+        body = self._expand(substitution.result(at), within)
         return _spread(body) if call.spread else self._placed(function, body, call, at)
 
     def _placed(self, function: Function, body: Spliced, call: Call, at: Location) -> Spliced:
-        is_table = _gives_a_table(function, call)
         if function.returns and is_checked(function.returns):
             subject = f"the result of {function.name}"
             claim = Claim("ReturnTypeMismatch", subject, function.returns, function.location)
             at = function.body_start.called_from(at)
-            body = self._guarded(parenthesised(body), claim, at, is_table)
+            body = self._guarded(parenthesised(body), claim, at, call.place == "table")
         if call.place != "table":
             return operand(body, call.place, function.bare_name)
         alias = "" if call.aliased else f" AS {quoted(function.bare_name)}"
@@ -137,6 +154,7 @@ class _Expander:
         self, sql: Spliced, call: Call, function: Function, callers: _Callers
     ) -> dict[str, Argument]:
         at, matched = sql.tokens.at, match_arguments(call, function, sql.tokens)
+        tables = () if function.body is None else read_body(function).tables
         arguments = {}
         for parameter in function.parameters:
             if written := matched.get(name := parameter.name.lower()):
@@ -145,7 +163,7 @@ class _Expander:
                 location = parameter.location.called_from(at(call.span.start))
                 value = Spliced.written(parameter.default or "", location)
                 within = (*callers, function.name)
-            value = self._expand(value, within, sees_columns=call.sees_columns)
+            value = self._expand(value, _Setting(within, call.sees_columns, name in tables))
             value = value if value.tokens.unwrapped(value.tokens.all) else Spliced()
             arguments[name] = Argument(parameter, value, location, bool(written and written.passed))
         return arguments

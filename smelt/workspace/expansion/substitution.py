@@ -21,7 +21,7 @@ from smelt.analysis.query import DIALECT, quoted
 from smelt.diagnostics import Diagnostic, Location, SmeltError
 from smelt.project.functions import Function, Parameter
 from smelt.workspace.expansion.bodies import Use, read_body
-from smelt.workspace.expansion.calls import Place
+from smelt.workspace.expansion.calls import Call, Place
 from smelt.workspace.expansion.spliced import Spliced, is_atom, parenthesised
 
 _FRAGMENTS = ("aggexpr", "windowexpr", "selectitems", "orderspec")
@@ -49,23 +49,24 @@ class Substitution:
     def __init__(
         self,
         function: Function,
+        call: Call,
         arguments: Mapping[str, Argument],
         guard: Callable[[Argument, bool], Spliced],
-        *,
-        sees_columns: bool,
     ) -> None:
         """`guard` gives the SQL of an argument, and is told whether it is a table."""
         self._function, self._arguments, self._guard = function, arguments, guard
         self._body = body = read_body(function)
+        self._as_table = call.place == "table"
         self._names = {name: argument.names for name, argument in arguments.items()}
         self._taken = set(body.words).union(*self._names.values())
         self._renamed = {name: self._fresh(name) for name in sorted(self._colliding())}
-        over_a_table = body.tables or any(a.is_address for a in arguments.values())
-        enclosed = dict.fromkeys(use.name for use in body.uses if use.enclosed)
-        self._outside = [] if over_a_table or not sees_columns else self._of_the_caller(enclosed)
         self._row = self._fresh("arguments")
         for name, argument in arguments.items():
             self._check_sort(argument, name in body.tables)
+        # A bare column is the caller's, except in a call that turns one table into another.
+        takes_a_table = body.tables or any(argument.is_address for argument in arguments.values())
+        transforms = takes_a_table and self._as_table and not call.is_lateral
+        self._outside = list(self._at_risk()) if call.sees_columns and not transforms else []
 
     @property
     def size(self) -> int:
@@ -73,7 +74,7 @@ class Substitution:
         used = (self._arguments[use.name] for use in self._body.uses if use.role == "parameter")
         return len(self._function.body or "") + sum(len(argument.sql.text) for argument in used)
 
-    def result(self, call: Location, *, as_table: bool) -> Spliced:
+    def result(self, call: Location) -> Spliced:
         function = self._function
         start = function.body_start.called_from(call)
         body = Spliced.written(function.body or "", start).replacing(self._changes())
@@ -85,7 +86,7 @@ class Substitution:
             for part in (", ", self._guard(self._arguments[name], False), f" AS {quoted(name)}")
         ]
         row = Spliced("(SELECT ", *items[1:], f") AS {self._row}")
-        if not as_table:
+        if not self._as_table:
             return Spliced("SELECT (", body, ") FROM ", row)
         rows = self._fresh("result")
         return Spliced(f"SELECT {rows}.* FROM ", row, ", LATERAL (", body, f") AS {rows}")
@@ -145,12 +146,15 @@ class Substitution:
         self._taken.add(fresh)
         return fresh if fresh.isidentifier() else quoted(fresh)
 
-    def _of_the_caller(self, names: Mapping[str, None]) -> list[str]:
+    def _at_risk(self) -> Iterator[str]:
         """The arguments that name a column which one of the body's tables might also have."""
-        found = []
-        for name in names:
+        uses = (
+            u for u in self._body.uses if u.role == "parameter" and u.name not in self._body.tables
+        )
+        for name in dict.fromkeys(use.name for use in uses if use.enclosed or self._as_table):
             argument = self._arguments[name]
-            if argument.passed or argument.parameter.sort in _FRAGMENTS or not self._names[name]:
+            is_fragment = argument.passed or argument.parameter.sort in _FRAGMENTS
+            if is_fragment or argument.is_address or not self._names[name]:
                 continue
             nodes = _nodes(argument.sql.text)
             own = (node for node in nodes if not node.find_ancestor(exp.Select))
@@ -158,8 +162,7 @@ class Substitution:
                 message = f"{self._function.name} would evaluate this aggregate in its own subquery"
                 raise _error("ArgTypeMismatch", message, argument, "compute it first, in a CTE")
             if not nodes or any(isinstance(node, exp.Column) and not node.table for node in nodes):
-                found.append(name)
-        return found
+                yield name
 
     def _check_sort(self, argument: Argument, wants_table: bool) -> None:
         tokens, parameter = argument.sql.tokens, argument.parameter

@@ -1,0 +1,3 @@
+- {slug: shop, host: shop.example.com, live: true}
+- {slug: docs, host: docs.example.com, live: true}
+- {slug: forum, host: forum.example.com, live: false}
