@@ -6,13 +6,14 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import review, runs
+from benchmarks import editor, review, runs
 from benchmarks.dag import SMALLEST, generate
 from benchmarks.tools import ROOT, install
 
 # Each suite, and the number of models it runs on by default.
 SUITES = {
     "review": (review.benchmark, 2000),
+    "editor": (editor.benchmark, 2000),
     "run": (runs.against_peers, 200),
     "history": (runs.against_history, 200),
 }

@@ -47,10 +47,14 @@ def is_named(regression: Regression, report: str) -> bool:
     )
 
 
-def _time_smelt(dag: Dag, tools: Tools, root: Path, repeats: int) -> dict[str, Cost]:
+def commit_project(dag: Dag, root: Path) -> None:
     write(root, smelt_project(dag))
     for step in ("init --quiet --initial-branch=main", "add .", "commit --quiet -m baseline"):
         run([*GIT, *step.split()], root)
+
+
+def _time_smelt(dag: Dag, tools: Tools, root: Path, repeats: int) -> dict[str, Cost]:
+    commit_project(dag, root)
     costs = {}
     for edit, regression in dag.regressions.items():
         with _edited(root, dag, regression, smelt_model):

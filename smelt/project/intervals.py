@@ -8,8 +8,8 @@ from pydantic import PlainValidator
 
 from smelt.project.validation import Rejected
 
-_HOURS = {"hour": 1, "day": 24, "week": 7 * 24, "month": 30 * 24, "year": 365 * 24}
-_INTERVAL = re.compile(rf"([0-9]{{1,12}})\s*({'|'.join(_HOURS)})s?")
+HOURS_IN = {"hour": 1, "day": 24, "week": 7 * 24, "month": 30 * 24, "year": 365 * 24}
+_INTERVAL = re.compile(rf"([0-9]{{1,12}})\s*({'|'.join(HOURS_IN)})s?")
 _MAX_YEARS = 1_000  # keeps date arithmetic in range
 
 
@@ -21,8 +21,8 @@ def parse_interval(text: object) -> timedelta:
             f'"{text}" is not an interval' if isinstance(text, str) else "expected an interval",
             "write a whole number of hours, days, weeks, months or years, such as '2 days'",
         )
-    hours = int(match[1]) * _HOURS[match[2]]
-    if hours > _MAX_YEARS * _HOURS["year"]:
+    hours = int(match[1]) * HOURS_IN[match[2]]
+    if hours > _MAX_YEARS * HOURS_IN["year"]:
         raise Rejected(f'"{text}" is longer than {_MAX_YEARS} years', "shorten it")
     return timedelta(hours=hours)
 

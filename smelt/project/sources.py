@@ -93,7 +93,7 @@ class Source:
 
 def load_source(entry: Entry, targets: Collection[str]) -> Source:
     document = Document(entry.path, entry.text)
-    checked = validate(_SourceFile, document.parse(_CODE), _CODE)
+    checked = validate(SourceFile, document.parse(_CODE), _CODE)
     checked = checked.also(partial(_check, targets=targets))
     file, warnings = checked.accept(document.locate)
     spelling = {column.name.lower(): column.name for column in file.columns}
@@ -144,7 +144,7 @@ class _Column(Block):
     description: str | None = None
 
 
-class _SourceFile(Block):
+class SourceFile(Block):
     IGNORED: ClassVar[frozenset[str]] = frozenset({"watermark"})
     FORBIDDEN: ClassVar[Mapping[str, str]] = {
         "materialization": "smelt does not build a source, so remove it",
@@ -182,7 +182,7 @@ def _named_columns(block: Any, keys: tuple[str, ...]) -> tuple[str, ...]:
     return (block,) if isinstance(block, str) else block or ()
 
 
-def _respell(file: _SourceFile, spelling: Mapping[str, str]) -> _SourceFile:
+def _respell(file: SourceFile, spelling: Mapping[str, str]) -> SourceFile:
     def respelled(value: Any, keys: tuple[str, ...]) -> Any:
         if keys:
             return value.model_copy(update={keys[0]: respelled(getattr(value, keys[0]), keys[1:])})
@@ -196,7 +196,7 @@ def _respell(file: _SourceFile, spelling: Mapping[str, str]) -> _SourceFile:
     return file
 
 
-def _check(file: _SourceFile, targets: Collection[str]) -> Iterator[Problem]:
+def _check(file: SourceFile, targets: Collection[str]) -> Iterator[Problem]:
     yield from repeated_columns(file.columns, _CODE)
     types = {column.name.lower(): column.type for column in file.columns}
     for keys in _COLUMN_KEYS:
@@ -237,7 +237,7 @@ def _check_clock(clock: Timeseries, types: Mapping[str, str]) -> Iterator[Proble
             yield Problem("MalformedTimeseries", ("timeseries", key), message, remedy)
 
 
-def _broken_promises(file: _SourceFile) -> Iterator[tuple[Keys, str, str]]:
+def _broken_promises(file: SourceFile) -> Iterator[tuple[Keys, str, str]]:
     if profile := file.mutation_profile:
         for key, kind in _ONLY_FOR.items():
             if key in profile.model_fields_set and profile.kind != kind:

@@ -60,7 +60,7 @@ class Step:
 
 def load_step(entry: Entry, entries: Mapping[str, Entry], resolve: Resolve) -> Step:
     document = Document(entry.path, entry.text)
-    checked = validate(_StepFile, document.parse(_CODE), _CODE)
+    checked = validate(StepFile, document.parse(_CODE), _CODE)
     produced = _produced(document)
     if unknown := tuple(islice(_check_produces(produced, entries, resolve), MAX_PROBLEMS)):
         checked = Checked(None, checked.problems + unknown)
@@ -144,7 +144,7 @@ class _Step(Block):
     description: str | None = None
 
 
-class _StepFile(Block):
+class StepFile(Block):
     FORBIDDEN: ClassVar[Mapping[str, str]] = {
         **_Step.FORBIDDEN,
         **dict.fromkeys(_Step.model_fields, "indent it under external_step"),

@@ -1,0 +1,1 @@
+"""The language server. It shows what the command line prints, and decides nothing."""
