@@ -69,7 +69,7 @@ demo: .venv/has-smelt
 	@$(BIN)/python examples/demo.py
 
 # For example: make bench BENCH="--models 200 --dbt-env /tmp/dbt"
-bench: .venv/has-smelt
+bench: install
 	$(BIN)/python -m benchmarks $(BENCH)
 
 # Keeps the pins that still fit. To move them all: make lock UPGRADE=--upgrade
