@@ -15,7 +15,7 @@ from smelt.planning.evolution import (
     evolve,
     expiring_input,
     reached,
-    signature_to_store,
+    signature_of,
     terms_of,
     upkeep_of,
 )
@@ -24,7 +24,7 @@ from smelt.project.entries import Kind
 from smelt.project.names import short_name
 from smelt.workspace.workspace import Derived, Workspace
 
-_NEW_INPUT = "an input is loaded or built afresh"
+_NEW_INPUT = "an input holds other rows"
 
 
 class NextRun:
@@ -56,12 +56,14 @@ class NextRun:
             if self.is_stored(name):
                 self._note(name, "repair" if self._is_incremental(name) else "rebuild", _NEW_INPUT)
 
-    def reload(self, seed: str, *, same_file: bool, same_rows: bool) -> None:
-        if not same_file and self._workspace.project.seed(seed).materialization == "table":
+    def replace(self, name: str) -> None:
+        """For a source or seed that holds other rows."""
+        self._replaced.add(name)
+
+    def reload(self, seed: str) -> None:
+        if self._workspace.project.seed(seed).materialization == "table":
             command = shlex.join(["smelt", "seed", "--select", seed])
             self._note(seed, "reload", "its file changed, and a run loads no seeds", command)
-        if not same_rows:
-            self._replaced.add(seed)
 
     def inherit(self, name: str, changed: Changed) -> None:
         """For an unedited table that is replaced whole."""
@@ -93,11 +95,11 @@ class NextRun:
         read = (name for name in new.inputs if name in old.inputs and name in self.redefined)
         inputs = {name: self.redefined[name] for name in read}
         shapes = ([(c.name, c.type) for c in one.facts.columns] for one in (old, new))
-        same_terms = _kept_alike(old, new) and terms_of(old) == terms_of(new)
+        same_terms = terms_of(old) == terms_of(new) and _kept_alike(old, new)
         if same_text and same_terms and not inputs and next(shapes) == next(shapes):
             return Evolution("keep")
         query = self._workspace.query(new.name)
-        return evolve(signature_to_store(old), new, query, inputs)
+        return evolve(signature_of(old), new, query, inputs)
 
     def _act(self, new: Profile, old: Profile | None, evolution: Evolution) -> None:
         name, has_ledger = new.name, self._workspace.project.config.state.warehouse_tables != "none"

@@ -111,11 +111,12 @@ class Impacts:
             self._reworded.add(name)
         if reshaped or changed is None:
             self._recompiled.add(name)
-        if kind is Kind.SEED:
-            same_file = before is not None and self._same(
-                name, lambda w: w.project.entries[name].text
-            )
-            self.next_run.reload(name, same_file=same_file, same_rows=changed == ())
+        if changed != ():
+            self.next_run.replace(name)
+        if kind is Kind.SEED and not (
+            before and self._same(name, lambda w: w.project.entries[name].text)
+        ):
+            self.next_run.reload(name)
 
     def _same(self, name: str, aspect: Callable[[Workspace], object]) -> bool:
         try:

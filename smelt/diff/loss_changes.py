@@ -32,7 +32,7 @@ def loss_changes(versions: Versions) -> Iterator[Delta]:
             was, now = ("nullable" if c.nullable else "not null" for c in (before, after))
             direction = graded(worse=after.nullable, better=True)
             yield Delta("key_nullable", name, direction, was, now, "", at, about=after)
-        if _is_retyped_here(versions, before, after) and (loss := _loss(before.type, after.type)):
+        if _is_retyped_here(versions, before, after) and (loss := _column_loss(before, after)):
             yield Delta("lossy_type", name, Direction.DOWNGRADE, before.type, after.type, loss, at)
 
 
@@ -42,6 +42,12 @@ def _is_retyped_here(versions: Versions, before: ColumnFacts, after: ColumnFacts
         return False
     is_edited = versions.old.model.sql != versions.new.model.sql
     return is_edited or any(name in after.origins for name, _ in after.lineage)
+
+
+def _column_loss(before: ColumnFacts, after: ColumnFacts) -> str:
+    """A count or a rank is a BIGINT because DuckDB says so, not because it needs to be."""
+    counts = before.type == "BIGINT" and (before.rank or before.tally.counted)
+    return _loss("INTEGER" if counts else before.type, after.type)
 
 
 def _loss(old: str, new: str) -> str:
@@ -68,7 +74,8 @@ def _loss(old: str, new: str) -> str:
         return "long values are rounded" if _EXACT_DIGITS[new] < sum(was) < _WIDEST else ""
     if now and now[1] < was[1]:
         return "fractions are rounded"
-    return "large values no longer fit" if now and now[0] < was[0] and sum(was) < _WIDEST else ""
+    narrower = now and now[0] < was[0] and sum(now) < sum(was) < _WIDEST
+    return "large values no longer fit" if narrower else ""
 
 
 def _digits(type_: str) -> tuple[int, int] | None:

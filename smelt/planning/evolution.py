@@ -90,11 +90,6 @@ def upkeep_of(profile: Profile) -> str:
     return recipe(terms).digest if settings.refresh == "incremental" else ""
 
 
-def signature_to_store(profile: Profile, *, sure: bool = True) -> Signature:
-    signature = signature_of(profile)
-    return signature if sure and not _keeps_history(profile) else signature._replace(rows="")
-
-
 def differences(old: Signature, new: Signature) -> Changed:
     """Between two definitions, on the same input. A column that only one has counts too."""
     names = {**old.columns, **new.columns}
@@ -140,9 +135,10 @@ def expiring_input(
 def evolve(stored: Signature, profile: Profile, query: Query, inputs: Redefined) -> Evolution:
     """Old and new logic are never left mixed, unless the model asks for that."""
     own, inherited = _by_own_edit(stored, profile, query), reached(profile, inputs)
-    if inherited is not None and set(inherited).issubset(own.added):
+    if own.action != "rebuild" and inherited is not None and set(inherited).issubset(own.added):
         return own
-    changed = None if _keeps_history(profile) else together(own.changed, inherited)
+    # Rows that were excused from equalling the SELECT can change in any column.
+    changed = None if stored.excuses else together(own.changed, inherited)
     why = own.why if own.action == "rebuild" else _upstream_edit(profile, inputs)
     return Evolution("rebuild", why, changed)
 

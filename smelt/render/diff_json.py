@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from smelt.diff.report import Change, Report, Shift, Story
+from smelt.diff.report import Change, Report, Shift, Story, Witness
 
 
 def diff_json(report: Report) -> dict[str, Any]:
@@ -20,7 +20,28 @@ def diff_json(report: Report) -> dict[str, Any]:
         "models": [_model(shift) for shift in report.shifts],
         "unanalysed": [asdict(entry) for entry in report.unanalysed],
         **_given(ignored_acceptances=[asdict(entry) for entry in report.ignored_acceptances]),
+        **_consequences(report),
     }
+
+
+def _consequences(report: Report) -> dict[str, Any]:
+    if report.impact is None:
+        return {}
+    return {
+        "impact": [{**one._asdict(), "columns": list(one.columns)} for one in report.impact],
+        "after_merge": [
+            {"model": one.model, "action": one.action, "command": one.command}
+            for one in report.after_merge
+        ],
+    }
+
+
+def _witness(witness: Witness) -> dict[str, Any]:
+    *inputs, before, after = (
+        {"name": name, "columns": list(columns), "rows": list(map(list, rows))}
+        for name, columns, rows in (*witness.inputs, witness.before, witness.after)
+    )
+    return {"summary": witness.summary, "inputs": inputs, "before": before, "after": after}
 
 
 def _model(shift: Shift) -> dict[str, Any]:
@@ -41,11 +62,12 @@ def _story(shift: Shift, story: Story) -> dict[str, Any]:
         "lead": story.lead,
         "detail": story.detail,
         "changes": list(story.changes),
-        "location": story.location and story.location._asdict(),
+        "location": story.location and story.location.as_json(),
         **_given(
             hint=story.hint,
             id=shift.id_of(story),
             accepted=story.accepted and asdict(story.accepted),
+            witness=story.witness and _witness(story.witness),
         ),
     }
 

@@ -25,13 +25,14 @@ class Inputs:
     def draw(self, attempt: int) -> Rows:
         """Early attempts are small, alike and free of NULLs, which makes the plainest witness."""
         rng = Random(attempt)
-        width = 2 if attempt < 4 else rng.choice([2, 2, 3, 7])
+        first, width = (0, 2) if attempt < 4 else (attempt % 3 * 2, rng.choice([2, 2, 3, 8]))
+        choices = range(first, first + width)
         null_share = 0 if attempt < 2 else rng.choice([0, 0.15, 0.4])
         rows: list[tuple[str, Record]] = []
         for name, source in self._sources.items():
             count = 0 if attempt >= 4 and rng.random() < 0.1 else rng.randint(3, 4 + attempt // 6)
             for number in range(count):
-                record = self._record(source, rng, width, null_share)
+                record = self._record(source, rng, choices, null_share)
                 record |= _one_amount(source, self._domains[name]) if attempt == 0 else {}
                 if self._repeats_key(source, [record, *_of(name, rows)]):
                     self._renumber(source, record, number)
@@ -56,14 +57,14 @@ class Inputs:
             self._repeats_key(source, _of(name, rows)) for name, source in self._sources.items()
         )
 
-    def _record(self, source: Source, rng: Random, width: int, null_share: float) -> Record:
+    def _record(self, source: Source, rng: Random, choices: range, null_share: float) -> Record:
         record: Record = {}
         timed = _time_columns(source)
         for column in source.columns:
             domain = self._domains[source.name][column.name]
             may_be_null = column.nullable and column.name not in (*source.unique_key, *timed)
             is_null = may_be_null and rng.random() < null_share
-            record[column.name] = None if is_null else _pick(domain, rng, width)
+            record[column.name] = None if is_null else _pick(domain, rng, choices)
         _align_times(source, record)
         return record
 
@@ -100,10 +101,10 @@ def _of(name: str, rows: Rows) -> list[Record]:
     return [record for source, record in rows if source == name]
 
 
-def _pick(domain: Domain, rng: Random, width: int) -> str | None:
+def _pick(domain: Domain, rng: Random, choices: range) -> str | None:
     if domain.literal and (not domain.plain or rng.random() < 0.7):
         return domain.literal[0] if rng.random() < 0.3 else rng.choice(domain.literal)
-    return rng.choice(domain.plain[:width]) if domain.plain else None
+    return domain.plain[rng.choice(choices) % len(domain.plain)] if domain.plain else None
 
 
 def _one_amount(source: Source, domains: Mapping[str, Domain]) -> Record:

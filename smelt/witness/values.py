@@ -26,7 +26,7 @@ _PLAIN = {
     "date": ("2026-01-05", "2026-01-06", "2026-01-07", "2026-02-02"),
     "timestamp": tuple(f"2026-01-{at}:00:00" for at in ("05 09", "06 09", "05 15", "12 00")),
     "interval": ("1 day", "2 days"),
-    "text": ("a", "b", "A", "1", "01", "a,b", "a b"),
+    "text": ("a", "b", "a", "A", "1", "01", "a,b", "a b"),
     "JSON": ("[1, 2]", "{}", '{"a": [1, 2]}'),
     "TIME": ("09:00:00", "15:00:00"),
     "UUID": tuple(f"00000000-0000-0000-0000-00000000000{digit}" for digit in "123"),
@@ -102,10 +102,10 @@ def _plain(type_: str) -> tuple[str, ...]:
 
 
 def _around(text: str, type_: str) -> Iterator[str]:
-    """A literal, and a value on either side of it."""
+    """A literal, and the values nearest to it."""
     family = family_of_type(type_)
     if family == "text" and len(text) <= 80 and text.isprintable():
-        yield text
+        yield from (text, text.swapcase())
     elif family in ("integer", "decimal", "float") and len(text) <= 20:
         with suppress(InvalidOperation):
             if (number := Decimal(text)).is_finite() and abs(number.adjusted()) < 20:

@@ -21,6 +21,6 @@ class MemoryTree:
         return self._files[path].encode()
 
 
-def diff(old, new, *, lazy=True):
+def diff(old, new, **options):
     old, new = Project(MemoryTree(old)), Project(MemoryTree(new))
-    return diff_projects(Baseline("main", "0" * 40, "explicit"), old, new, lazy=lazy)
+    return diff_projects(Baseline("main", "0" * 40, "explicit"), old, new, **options)

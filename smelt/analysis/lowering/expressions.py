@@ -134,6 +134,11 @@ class Expressions:
         args.append(self.lower(default) if default else NULL)
         return Call("case", tuple(args), functions.common_family((*args[1::2], args[-1])))
 
+    def _slice(self, node: exp.Expr) -> Scalar:
+        """Either end may be left out, so the name says which are given."""
+        given = [key for key in node.arg_types if node.args.get(key)]
+        return Call(f"slice {' '.join(given)}", self._arguments(node, with_flags=True))
+
     def _cast(self, node: exp.Expr) -> Scalar:
         target = node.args["to"]
         name = target.sql(DIALECT) if target.expressions or not isinstance(target.this, exp.DType) \
@@ -303,6 +308,7 @@ _LOWERINGS: dict[type[exp.Expr], Callable[[Expressions, exp.Expr], Scalar]] = {
     exp.PropertyEQ: lambda self, node: Call(f"as {node.name}", (self.lower(node.expression),)),
     exp.Kwarg: lambda self, node: Call(f"as {node.name}", (self.lower(node.expression),)),
     exp.Exists: lambda self, node: self._subquery_value("exists", node.this),
+    exp.Slice: Expressions._slice,
     exp.Between: Expressions._between,
     exp.In: Expressions._in,
     exp.Is: Expressions._is,

@@ -47,7 +47,9 @@ def limited(context: Context, node: exp.Expr, rows: Relation, order: tuple[SortK
     if any(part and part.find(exp.Query) for part in (clause, node.args.get("offset"))):
         raise Unsupported("a subquery in LIMIT or OFFSET")
     names = ["limit", "offset", *([] if isinstance(node, exp.Select) else ["order"])]
-    spelling = " ".join(node.args[name].sql() for name in names if node.args.get(name))
+    spelling = " ".join(
+        node.args[name].sql(comments=False) for name in names if node.args.get(name)
+    )
     return Limit(rows, order, single, spelling, context.query.locate(clause))
 
 
