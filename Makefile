@@ -31,6 +31,8 @@ test: install
 soak: install
 	$(BIN)/python -m tests.generated.soak
 	$(BIN)/python -m tests.generated.faults
+	$(BIN)/python -m tests.histories.soak
+	$(BIN)/python -m tests.histories.faults
 
 lint: install
 	$(BIN)/ruff check
@@ -45,7 +47,7 @@ check-api: install $(TOOLS)/has-npm-packages
 		$(BIN)/pytest --numprocesses auto tests/github/test_ci.py tests/github/test_comment.py
 
 check-browser: install $(TOOLS)/has-npm-packages
-	$(BIN)/pytest tests/github/check_browser.py
+	$(BIN)/pytest tests/github/check_browser.py tests/page/check_browser.py
 
 check-packaging: install
 	$(BIN)/pytest --numprocesses 2 tests/github/check_packaging.py
@@ -55,6 +57,7 @@ check-workflows: install $(TOOLS)/conda/bin/actionlint
 
 picture: install $(TOOLS)/has-npm-packages
 	$(BIN)/python -m tests.github.browser
+	$(BIN)/python -m tests.page.browser
 
 $(TOOLS)/has-npm-packages:
 	npm install --prefix $(TOOLS) --no-save --no-audit --no-fund --ignore-scripts \

@@ -49,7 +49,8 @@ class _Author:
             self._load()
             if self._rng.random() < 0.5:
                 self._change_dimension()
-            self.steps.append({"run": self._window(first, self._days), "complete": True})
+            run = {"run": self._window(first, self._days), "complete": True}
+            self.steps += [run | failure, run] if (failure := self._failure()) else [run]
         self.steps += [{"run": ""}]
 
     def as_rows_expire(self):
@@ -101,10 +102,11 @@ class _Author:
         if rng.random() < 0.03:
             words.append("--full-refresh")
         self._runs.append(rng.choice(self._runs) if rng.random() < 0.1 else " ".join(words).strip())
-        step = {"run": self._runs[-1]}
-        self.steps.append(
-            step | ({"fail_write": rng.randint(1, 12)} if rng.random() < 0.15 else {})
-        )
+        self.steps.append({"run": self._runs[-1]} | self._failure())
+
+    def _failure(self):
+        write = self._rng.choice([self._rng.randint(1, 12), "_smelt_ledger"])
+        return {"fail_write": write} if self._rng.random() < 0.2 else {}
 
     def _window(self, first, last):
         axes = set(self._integers)

@@ -6,7 +6,7 @@ expire      The same, but the rows that it deletes still count.
 drop        A table, if it is there.
 run         The flags of `smelt build`, `--rewrite` for `smelt rebuild`, and `--today DATE`.
 complete    With `run`: all input has now been run, though the flags name a window.
-fail_write  With `run`: the engine refuses the write that has this number.
+fail_write  With `run`: the engine refuses the write with this number, or any with these words.
 refuses     With `run`: the code that it must stop with.
 warns       With `run`: the code of a warning that it must give.
 covers      With `run`: by model, the time that then counts as done.
@@ -129,7 +129,9 @@ class _Player:
     def trace(self, statement):
         if _WRITE.match(statement):
             self._writes.append(statement)
-            if len(self._writes) == self._failing:
+            if self._failing == len(self._writes) or (
+                isinstance(self._failing, str) and self._failing in statement
+            ):
                 raise EngineError(Diagnostic("FailedWrite", "the disk is full"))
 
     def take(self, step):
