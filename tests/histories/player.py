@@ -23,9 +23,11 @@ import shlex
 from collections import Counter
 from contextlib import contextmanager, nullcontext
 from datetime import datetime
+from functools import cached_property
 
 import duckdb
 
+from smelt.analysis.binder import Binder
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.engines import EngineError
 from smelt.engines.duckdb import DuckDB
@@ -37,6 +39,7 @@ from smelt.runner.results import Outcome
 from smelt.runner.run import Order, execute
 from smelt.runner.selection import choose
 from smelt.runner.verify import verify
+from smelt.workspace.workspace import Workspace
 from tests.histories.oracle import Oracle, comparable
 from tests.support.repo import write_files
 
@@ -86,6 +89,12 @@ def play(steps, warehouse, folder):
     return player.counts
 
 
+def _compare(what, found, wanted):
+    if found != wanted:
+        extra, missing = list(found - wanted)[:3], list(wanted - found)[:3]
+        raise Wrong(f"{what}: extra {extra}, missing {missing}")
+
+
 def _may_stop_with(profile):
     contract = profile.model.settings.contract
     reasons = {
@@ -107,6 +116,14 @@ def _is_excused(profile):
 
 
 class _Connected(Deployment):
+    """It keeps its connections open, since opening them takes longer than a run."""
+
+    _binder = Binder()
+
+    @cached_property
+    def workspace(self):
+        return Workspace(self.project, self.target_name, binder=self._binder, define=True)
+
     def connect(self, **_):
         return nullcontext(self.engine)
 
@@ -146,7 +163,7 @@ class _Player:
             self.engine.session().execute(step["sql"])
         if "expire" in step:
             self.engine.session().execute(step["expire"])
-        if "drop" in step and self._tables().get(step["drop"]) == "table":
+        if "drop" in step and step["drop"] in self._tables():
             self.engine.session().execute(f"DROP TABLE {self._deployment.schema}.{step['drop']}")
         if "run" in step:
             self._run(step)
@@ -170,7 +187,8 @@ class _Player:
         expected |= {"InputNotBuilt"} if flags.select else set()
         expected |= {step["refuses"]} if "refuses" in step else set()
         expected |= {code for profile in self._profiles() for code in _may_stop_with(profile)}
-        before = {name: self._stored(name) for name in self._tables()} if expected else {}
+        tables = self._tables() if expected else ()
+        before = {name: self._stored(name) for name in self._models() if name in tables}
         results, errors = self._execute(flags, step.get("fail_write"))
         self._count(results, errors)
         codes = {error.code for error in errors}
@@ -181,8 +199,7 @@ class _Player:
         done = {result.node.name for result in results if result.outcome is Outcome.SUCCESS}
         self._held_back = set(self._models()) - done
         for name in self._held_back & before.keys() if "FailedWrite" not in codes else ():
-            if self._deployment.materialization(name) == "table" == self._tables().get(name):
-                self._compare(name, "a refused run changed", *self._stored(name), before[name][1])
+            _compare(f"a refused run changed {name}", self._stored(name), before[name])
         if step.get("complete") or not (flags.start or flags.select):
             for name in sorted(done.intersection(self._models()) - self._excused()):
                 self._judge(name)
@@ -227,26 +244,18 @@ class _Player:
     def _judge(self, name):
         if self._deployment.materialization(name) != "ephemeral":
             columns, rows = self._oracle.rows(name)
-            stored = self._stored(name, columns)
-            self._compare(name, "wrong table", *stored, rows)
+            _compare(f"wrong table {name} {columns}", self._stored(name, columns), rows)
             self.counts["tables compared"] += 1
             self.counts["tables compared that held rows"] += bool(rows)
 
-    def _compare(self, name, what, columns, found, wanted):
-        if found != wanted:
-            extra, missing = list(found - wanted)[:3], list(wanted - found)[:3]
-            raise Wrong(f"{what} {name} {columns}: extra {extra}, missing {missing}")
-
     def _stored(self, name, columns=None):
         listed = ", ".join(f'"{column}"' for column in columns) if columns else "*"
-        if not columns and self._tables()[name] == "view":
-            return None
         rows = self.engine.session().rows(f"SELECT {listed} FROM {self._deployment.schema}.{name}")
-        return columns, comparable(rows)
+        return comparable(rows)
 
     def _tables(self):
-        schema = self._deployment.schema
-        return {key[1]: one.kind for key, one in self.engine.catalog().items() if key[0] == schema}
+        found, schema = self.engine.catalog().items(), self._deployment.schema
+        return {key[1] for key, stored in found if key[0] == schema and stored.kind == "table"}
 
     def _models(self):
         return self._deployment.of_kind(self._deployment.project.entries, Kind.MODEL)
