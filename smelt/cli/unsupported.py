@@ -15,7 +15,6 @@ _COMMANDS = {
     "docs": "`smelt explain --json` describes every model and column",
     "migrate": "`smelt run` migrates an edited model's table by itself",
     "state": "coverage is recorded only by running a model",
-    "ui": "use `smelt explain`",
 }
 _IGNORED = {
     "--show-results": (("run", "build", "rebuild", "seed"), "query the table instead"),

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
@@ -157,7 +157,8 @@ class Project:
     def _declare(self, entry: Entry) -> Declaration | tuple[()]:
         match entry.kind:
             case Kind.MODEL:
-                return load_model(entry, self.config)
+                called = partial(self.graph.functions_of, entry.name)
+                return load_model(entry, self.config, lambda: (self.entries[n] for n in called()))
             case Kind.SOURCE:
                 return load_source(entry, self.config.targets)
             case Kind.SEED:

@@ -1,7 +1,7 @@
 """A model: its query, and its settings resolved from frontmatter, smelt.yml and defaults."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TypeVar
@@ -12,7 +12,7 @@ from smelt.project.documents import FrozenMap
 from smelt.project.entries import Entry
 from smelt.project.settings import ModelSettings, ScanBounds
 from smelt.project.settings_rules import check_settings, derive_grain
-from smelt.project.sql_files import code_only, split_frontmatter
+from smelt.project.sql_files import code_only, split_frontmatter, sql_of
 from smelt.project.validation import Block, Checked, Locate, Problem, suggest, validate
 
 _CODE = "MalformedFrontmatter"
@@ -34,7 +34,8 @@ class Model:
     warnings: tuple[Diagnostic, ...] = field(default=(), compare=False, repr=False)
 
 
-def load_model(entry: Entry, config: Config) -> Model:
+def load_model(entry: Entry, config: Config, functions: Callable[[], Iterable[Entry]]) -> Model:
+    """`functions` gives those that the model calls."""
     frontmatter, sql, first_line = split_frontmatter(entry)
     written = frontmatter.parse(_CODE) or _NOTHING
     if not isinstance(written, FrozenMap):
@@ -61,7 +62,8 @@ def load_model(entry: Entry, config: Config) -> Model:
     bounds = config.maintenance.scan_bounds
     resolved = _resolve(written, overrides, config.default_materialization, bounds)
     no_grain = any(problem.code == "GrainRequiredForIncremental" for problem in resolved.problems)
-    if no_grain and _NEIGHBOUR.search(code_only(sql)):  # A history table is kept by key.
+    # A history table is kept by key.
+    if no_grain and any(_NEIGHBOUR.search(code_only(sql_of(e).sql)) for e in (entry, *functions())):
         keyed = FrozenMap({**written, "grain": "key"})
         resolved = _resolve(keyed, overrides, config.default_materialization, bounds)
     settings, warnings = resolved.also(check).accept(locate)

@@ -93,6 +93,15 @@ def test_an_extern_is_typed_and_left_for_the_engine(workspace_of):
     assert [error.code for error in wrong["m"].errors] == ["ArgTypeMismatch"]
 
 
+def test_a_history_table_may_come_from_a_function(workspace_of):
+    history = "history(t, k) AS (SELECT k, id, LEAD(id) OVER (PARTITION BY k ORDER BY id) FROM t)"
+    workspace = workspace_of(
+        "---\nrefresh: incremental\n---\nFROM f.history(@trips, dock)", history
+    )
+
+    assert workspace.project.model("m").settings.grain == "key"
+
+
 def test_the_graph_sees_through_functions(workspace_of):
     defines = "city(id) AS (SELECT city FROM @docks WHERE dock = id)", "outer(id) AS (f.city(id))"
     graph = workspace_of("SELECT f.outer(10)", *defines).project.graph
