@@ -71,4 +71,4 @@ def _setting(project: Project, name: str) -> tuple[ModelSettings, object] | None
     except SmeltError:
         return None
     environment = environment_of(project.config, model.settings.target)
-    return model.settings, (environment.no_ledger, environment.cadence)
+    return model.settings, (environment.no_ledger, environment.cadence, environment.engine)

@@ -2,8 +2,8 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import chdir, closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, chdir, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,8 @@ def database_file(project_dir: Path, target: Target) -> Path:
 
 
 class DuckDB:
+    hasher = duckdb.__version__
+
     def __init__(
         self,
         connection: duckdb.DuckDBPyConnection,
@@ -103,6 +105,21 @@ class _Session:
     def execute(self, sql: str) -> int:
         rows = self.rows(sql)
         return int(rows[0][0]) if rows and self.cursor.description[0][0] == "Count" else 0
+
+    def script(self, statements: Sequence[str]) -> list[int]:
+        return list(map(self.execute, statements))
+
+    def column_names(self, sql: str) -> list[str]:
+        return [name for name, *_ in self.rows(f"DESCRIBE SELECT * FROM (\n{sql}\n)")]
+
+    def load(self, relation: tuple[str, ...], select: str, comment: str) -> int:
+        table = ".".join(map(quoted, relation))
+        count = self.execute(f"CREATE OR REPLACE TABLE {table} AS {select}")
+        self.execute(f"COMMENT ON TABLE {table} IS '{comment}'")
+        return count
+
+    def snapshot(self, sources: Iterable[tuple[str, ...]]) -> AbstractContextManager[None]:
+        return nullcontext()  # No other process can write while the file is open.
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         if self._interrupted.is_set():

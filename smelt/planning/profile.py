@@ -14,6 +14,7 @@ from smelt.analysis.functions import family_of_type
 from smelt.analysis.grouping import Grouping
 from smelt.analysis.lookups import Lookup
 from smelt.diagnostics import Diagnostic, Location
+from smelt.planning.capabilities import ENGINES, Capabilities
 from smelt.planning.inputs import Input
 from smelt.project.models import Model
 from smelt.project.names import short_name
@@ -171,6 +172,11 @@ class Environment(NamedTuple):
     no_ledger: str = ""
     """Why the ledger cannot commit together with the data. Empty if it can."""
     cadence: str = "per_run"
+    engine: str = "duckdb"
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return ENGINES[self.engine]
 
 
 @dataclass(frozen=True)

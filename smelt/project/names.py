@@ -8,6 +8,11 @@ def relation_name(name: str) -> str:
     return name.replace(".", "_")
 
 
+def state_table_name(model: str) -> str:
+    """Where a folded model keeps its state."""
+    return f"_smelt_state_{relation_name(model)}"
+
+
 def short_name(name: str) -> str:
     """The name in reports and settings: `sources.raw.rides` is `raw.rides`."""
     return name.removeprefix("sources.")

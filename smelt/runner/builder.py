@@ -17,7 +17,6 @@ from smelt.engines import Engine, Stored
 from smelt.planning.profile import Profile
 from smelt.project.loader import Project
 from smelt.project.models import Model
-from smelt.runner import ledger
 from smelt.runner.changes import Surveyor
 from smelt.runner.incremental import maintain
 from smelt.runner.ledger import Entry, Ledger, Mark
@@ -30,13 +29,15 @@ from smelt.runner.whole_models import define_view, inline, refresh_table, replac
 from smelt.statements import sql
 from smelt.statements.compiler import Compiler
 from smelt.statements.regions import Region, partitions_of, region_of
+from smelt.statements.tables import LEDGER
 from smelt.statements.techniques import Techniques
 from smelt.workspace.cache import user_cache
-from smelt.workspace.workspace import Workspace
+from smelt.workspace.workspace import Workspace, environment_of
 
 __all__ = ["Builder", "Built", "Coverage", "Request", "run_workspace"]
 
 _UPKEEP = {"view": define_view, "ephemeral": inline, "table": refresh_table}
+_UPKEEP["materialized_view"] = refresh_table
 
 
 class Coverage(NamedTuple):
@@ -70,14 +71,18 @@ class Builder:
         self._catalog = engine.catalog()
         self._answers: dict[str, Future[list[tuple[Any, ...]]]] = {}
         self._asking = threading.Lock()
+        self._can = environment_of(workspace.project.config, target_name).capabilities
         kept = workspace.project.config.state.warehouse_tables == "allowed"
         self._ledger = Ledger(
             engine.session(),
-            compiler.beside(ledger.TABLE) if kept else None,
-            exists=find_stored(self._catalog, (schema, ledger.TABLE)) is not None,
+            compiler.beside(LEDGER) if kept else None,
+            exists=find_stored(self._catalog, (schema, LEDGER)) is not None,
+            transactional=self._can.transactions,
         )
         redefinitions = Redefinitions(compiler, self._catalog, self._entry)
-        surveyor = Surveyor(compiler, self._entry, redefinitions, self._ask, request.instant)
+        surveyor = Surveyor(
+            compiler, self._entry, redefinitions, self._ask, request.instant, engine.hasher
+        )
         self._site = Site(compiler, engine, self._catalog, self._ledger, surveyor, request)
 
     def preflight(self, names: Iterable[str]) -> list[Diagnostic]:
@@ -93,7 +98,8 @@ class Builder:
         if not derived.profile and not derived.errors and not incremental:
             return replace_unplanned(self._site, name)
         run = ModelRun(self._site, self._compiler.profile(name))
-        (maintain if incremental else _UPKEEP[model.settings.materialization])(run)
+        with run.isolated():
+            (maintain if incremental else _UPKEEP[model.settings.materialization])(run)
         return run.built
 
     def is_current(self, name: str) -> bool:
@@ -129,11 +135,9 @@ class Builder:
     def _obstacles(self, model: Model, profile: Profile | None) -> Iterator[Diagnostic]:
         settings, stored = model.settings, self._stored(model.name)
         yield from (r.diagnostic for r in (profile.refusals if profile else ()) if r.stops_run)
-        if settings.refresh == "materialized_view":
-            message, remedy = (
-                "DuckDB has no materialized views",
-                "write refresh: incremental or full",
-            )
+        if settings.refresh == "materialized_view" and not self._can.materialized_views:
+            message = f"the target {self._target_name} has no materialized views"
+            remedy = "write refresh: incremental or full"
             yield Diagnostic(
                 "MaterializedViewUnsupported", message, model.locate("refresh"), remedy
             )
@@ -154,7 +158,7 @@ class Builder:
         return self._ledger.current(name, self._stored(name))
 
     def _ask(self, query: str) -> list[tuple[Any, ...]]:
-        """No input changes once its readers have started, so they can share one answer."""
+        """Readers share one answer. One that could be misled by that has its own: see isolation."""
         with self._asking:
             asked = query in self._answers
             answer = self._answers.setdefault(query, Future())

@@ -8,8 +8,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import duckdb
-
 from smelt.analysis.timeline import Drift
 from smelt.planning.bounds import microseconds
 from smelt.planning.evolution import reached
@@ -72,6 +70,7 @@ class Surveyor:
     ask: Callable[[str], list[tuple[Any, ...]]]
     """Runs a query, once for all the readers that ask it."""
     now: int
+    hasher: str
 
     def change_in(
         self, profile: Profile, read: Input, seen: Seen, window: Window | None, *, probing: bool
@@ -121,7 +120,10 @@ class Surveyor:
         if window and layout.unit and window.integers == read.integer_axis:
             scope = arrived(read, window)
         change = self._surveyed(read, seen, layout, scope, probing=probing)
-        if scope != EVERYTHING and (profile.folds or not profile.reach):
+        if profile.folds and profile.environment.capabilities.shared:
+            # A partition may arrive at any moment. Recomputed now, it would be folded in again.
+            change = replace(change, leaves_rows_out=True)
+        elif scope != EVERYTHING and (profile.folds or not profile.reach):
             change = replace(change, leaves_rows_out=self._has_uncovered_rows(change))
         if len(identity := self._feed_identity(read)) == 1 and change:
             change = self._with_new_entries(change, seen, identity[0])
@@ -133,7 +135,7 @@ class Surveyor:
         unit, hashed = layout.unit, self._hashed(read, probing=probing)
         scope = scope.whole(unit) if unit else EVERYTHING
         rows = self.ask(survey_query(self.compiler, read.name, layout, scope, hashed))
-        hasher = repr([duckdb.__version__, hashed, seen.fractions]) if hashed else seen.hasher
+        hasher = repr([self.hasher, hashed, seen.fractions]) if hashed else seen.hasher
         before = seen.stamps
         if hasher != seen.hasher:
             before = {start: stamp._replace(digest=None) for start, stamp in before.items()}

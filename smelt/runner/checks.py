@@ -132,6 +132,7 @@ def not_built(assertion: Assertion, missing: list[str]) -> Result:
 
 def _sample_rows(session: Session, query: str) -> tuple[dict[str, str | None], ...]:
     """The first few distinct rows, as text, and the same ones every time."""
-    cells = f"SELECT DISTINCT COLUMNS(*)::VARCHAR FROM (\n{query}\n)"
-    first = f"SELECT * FROM ({cells}) ORDER BY ALL LIMIT {_SAMPLE_ROWS}"
-    return tuple(row for (row,) in session.rows(f'SELECT "smelt row" FROM ({first}) "smelt row"'))
+    names = session.column_names(query)
+    texts = ", ".join(f"CAST({quoted(name)} AS VARCHAR)" for name in names)
+    first = f"SELECT DISTINCT {texts} FROM (\n{query}\n) ORDER BY ALL LIMIT {_SAMPLE_ROWS}"
+    return tuple(dict(zip(names, row, strict=True)) for row in session.rows(first))

@@ -1,21 +1,23 @@
 """A project, together with the target that it runs on."""
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from smelt import engines
 from smelt.diagnostics import Diagnostic, SmeltError
-from smelt.engines import Engine, Stored
+from smelt.engines import Engine, Lease, Stored
 from smelt.project.entries import Kind
 from smelt.project.graph import reach
 from smelt.project.loader import Project
 from smelt.project.tree import DirectoryTree
 from smelt.runner.builder import Builder, Request, run_workspace
+from smelt.runner.lock import sole_writer
 from smelt.runner.preflight import Catalog, find_stored
 from smelt.statements.compiler import Compiler
+from smelt.statements.tables import Tables
 from smelt.workspace.order import depths
 from smelt.workspace.workspace import Workspace
 
@@ -27,11 +29,14 @@ class Deployment:
         self.root = root.absolute()
         self.project = Project(DirectoryTree(self.root))
         self.target_name, self.target = self.project.config.target(target, os.environ)
-        if database:
+        if self.target.type != "duckdb":
+            self._check_server(database)
+        elif database:
             self.target = self.target.model_copy(update={"database": str(database.absolute())})
         engines.require_supported(self.target)
         self.schema = self.target.schema_
-        self.database = engines.database_file(self.root, self.target)
+        self.database = engines.database_of(self.root, self.target)
+        self._lease: Lease | None = None
 
     @cached_property
     def workspace(self) -> Workspace:
@@ -44,7 +49,32 @@ class Deployment:
     def connect(
         self, *, read_only: bool = False, trace: Callable[[str], None] | None = None
     ) -> AbstractContextManager[Engine]:
-        return engines.connect(self.root, self.target, read_only=read_only, trace=trace)
+        tables, lease = Tables(lambda: self.compiler), self._lease
+        return engines.connect(
+            self.root, self.target, read_only=read_only, trace=trace, tables=tables, lease=lease
+        )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Against every other run on this target. Raises SmeltError if one is under way."""
+        file = self.database
+        with sole_writer(file) if isinstance(file, Path) else engines.lease(self.target) as lease:
+            self._lease = lease
+            try:
+                yield
+            finally:
+                self._lease = None
+
+    def _check_server(self, database: Path | None) -> None:
+        if database:
+            message = f"--database names a DuckDB file, but {self.target_name} is a server"
+            remedy = "leave it out, or choose another --target"
+        elif self.project.config.targets[self.target_name].type != self.target.type:
+            message = f"the type of {self.target_name} decides its plan, so it cannot be a variable"
+            remedy = f"write type: {self.target.type}"
+        else:
+            return
+        raise SmeltError(Diagnostic("UnsupportedTarget", message, remedy=remedy))
 
     def builder(self, engine: Engine, request: Request) -> Builder:
         return Builder(self.workspace, engine, self.target_name, self.schema, request)

@@ -13,11 +13,14 @@ from smelt.engines import Session, Stored
 from smelt.planning.evolution import Changed, Signature
 from smelt.statements import sql
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
+from smelt.statements.tables import LEDGER
 
-TABLE = "_smelt_ledger"
 FORMAT = 1
 
 _MOST_WRITES = 32
+_MOST_OUTDATED_ROWS = 500
+_COLUMNS = "model, format, entry"
+_NEWEST = "QUALIFY ROW_NUMBER() OVER (PARTITION BY model ORDER BY version DESC) = 1"
 
 
 class Mark(NamedTuple):
@@ -131,18 +134,31 @@ EntryOf = Callable[[str], Entry | None]
 
 
 class Ledger:
-    """With no table, as under `warehouse_tables: none`, it remembers only this run."""
+    """With no table, as under `warehouse_tables: none`, it remembers only this run.
 
-    def __init__(self, session: Session, table: str | None, *, exists: bool) -> None:
+    Without transactions, rows are only added, since two updates of one Iceberg file would conflict.
+    """
+
+    def __init__(
+        self, session: Session, table: str | None, *, exists: bool, transactional: bool
+    ) -> None:
+        self._transactional = transactional
         self._table = table
         self._exists = exists
-        self._creating = threading.Lock()
+        self._writing = threading.Lock()
         self._entries: dict[str, Entry] = {}
-        rows = session.rows(f"SELECT model, format, entry FROM {table}") if table and exists else []
-        if newer := [version for _, version, _ in rows if version > FORMAT]:
-            message = f"{TABLE} has format {max(newer)}, and this smelt reads up to {FORMAT}"
+        query = f"SELECT {_COLUMNS}, 0, 0 FROM {table}"
+        if not transactional:
+            query = (
+                f"SELECT {_COLUMNS}, MAX(version) OVER (), COUNT(*) OVER () FROM {table} {_NEWEST}"
+            )
+        rows = session.rows(query) if table and exists else []
+        self._version, total = rows[0][3:] if rows else (0, 0)
+        self._is_bloated = total > len(rows) + _MOST_OUTDATED_ROWS
+        if newer := [version for _, version, *_ in rows if version > FORMAT]:
+            message = f"{LEDGER} has format {max(newer)}, and this smelt reads up to {FORMAT}"
             raise SmeltError(Diagnostic("NewerLedger", message, remedy="upgrade smelt"))
-        self._texts: dict[str, str] = {model: text for model, _, text in rows}
+        self._texts: dict[str, str] = {model: text for model, _, text, *_ in rows}
 
     @property
     def is_kept(self) -> bool:
@@ -151,31 +167,40 @@ class Ledger:
     def current(self, model: str, stored: Stored | None) -> Entry | None:
         """The entry that this run wrote, or else the one that describes the stored table."""
         if model not in self._entries and model in self._texts:
-            entry, mark = _decode(json.loads(self._texts[model])), Mark.of(stored)
-            if mark and mark.table == entry.table:
+            data, mark = json.loads(self._texts[model]), Mark.of(stored)
+            entry = _decode(data)
+            if mark and mark.table == entry.table and mark.text != data.get("until_marked"):
                 self._entries.setdefault(model, entry)
         return self._entries.get(model)
 
     def prepare(self, session: Session) -> None:
         """Call before the transaction that writes an entry."""
-        with self._creating:
+        with self._writing:
             if self._table and not self._exists:
-                session.execute(
-                    f"CREATE TABLE {self._table} (model VARCHAR, format INTEGER, entry VARCHAR)"
-                )
-                self._exists = True
+                columns = "model VARCHAR, format INTEGER, entry VARCHAR"
+                columns += "" if self._transactional else ", version BIGINT"
+                session.execute(f"CREATE TABLE {self._table} ({columns})")
+            elif self._is_bloated:
+                newest = f"SELECT * FROM {self._table} {_NEWEST}"
+                session.execute(f"CREATE OR REPLACE TABLE {self._table} AS {newest}")
+            self._exists, self._is_bloated = True, False
 
-    def write(self, session: Session, model: str, entry: Entry) -> None:
-        if self._table:
-            name, text = (
-                sql.text(model),
-                sql.text(json.dumps(_encode(entry), separators=(",", ":"))),
-            )
-            update = (
-                f"UPDATE {self._table} SET format = {FORMAT}, entry = {text} WHERE model = {name}"
-            )
-            insert = f"INSERT INTO {self._table} VALUES ({name}, {FORMAT}, {text})"
-            session.execute(update if model in self._texts or model in self._entries else insert)
+    def write(self, session: Session, model: str, entry: Entry, until_marked: str = "") -> None:
+        """The entry lapses once the table's mark has the text `until_marked`."""
+        if not self._table:
+            return
+        data = _encode(entry) | ({"until_marked": until_marked} if until_marked else {})
+        name, text = sql.text(model), sql.text(json.dumps(data, separators=(",", ":")))
+        insert, values = f"INSERT INTO {self._table} ({_COLUMNS}", f"{name}, {FORMAT}, {text}"
+        if not self._transactional:
+            with self._writing:  # Iceberg retries a contended commit only a few times.
+                self._version += 1
+                session.execute(f"{insert}, version) VALUES ({values}, {self._version})")
+        elif model in self._texts or model in self._entries:
+            changes = f"format = {FORMAT}, entry = {text}"
+            session.execute(f"UPDATE {self._table} SET {changes} WHERE model = {name}")
+        else:
+            session.execute(f"{insert}) VALUES ({values})")
 
     def committed(self, model: str, entry: Entry) -> None:
         self._entries[model] = entry

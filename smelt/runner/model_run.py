@@ -1,6 +1,7 @@
 """One model's part in a run: what it may look at, and the one way in which it writes."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -18,19 +19,20 @@ from smelt.planning.evolution import (
 )
 from smelt.planning.profile import Profile
 from smelt.planning.window import Window, show_instant
-from smelt.project.names import relation_name
+from smelt.project.names import relation_name, state_table_name
 from smelt.runner import guards
 from smelt.runner.changes import Change, Surveyor
 from smelt.runner.coverage import coverage_after
+from smelt.runner.isolation import doubting, unsteady_sources
 from smelt.runner.ledger import Entry, Ledger, Mark, Seen
 from smelt.runner.preflight import Catalog, find_stored
 from smelt.runner.probes import ProbeOutcome, is_due, run_probes
 from smelt.runner.request import Request
 from smelt.runner.work import Step
 from smelt.statements.compiler import Compiler
-from smelt.statements.ranges import Ranges, is_open
+from smelt.statements.ranges import Ranges, is_open, union
 from smelt.statements.regions import Region
-from smelt.statements.techniques import Techniques, state_table_name
+from smelt.statements.techniques import Techniques
 
 _ROW_WRITERS = ("CREATE OR REPLACE TABLE", "INSERT INTO", "MERGE INTO", "UPDATE")
 
@@ -78,6 +80,23 @@ class ModelRun:
         cadence = site.compiler.workspace.project.config.probes
         self.probing = is_due(cadence, self.entry.runs if self.entry else 0)
         self.built = Built("up to date", False, 0, self.text, warnings=profile.warnings)
+        self._unsteady = unsteady_sources(profile)
+        self._in_snapshot = False
+        self._window: Window | None = None
+
+    @contextmanager
+    def isolated(self) -> Iterator[None]:
+        """From others' changes to the sources, as far as the engine allows."""
+        if not self._unsteady:
+            yield
+            return
+        site = self.site
+        self.site = site._replace(surveyor=replace(site.surveyor, ask=self.session.rows))
+        self._in_snapshot = self.profile.environment.capabilities.transactions
+        if self.profile.model.settings.materialization not in ("view", "ephemeral"):
+            site.ledger.prepare(self.session)
+        with self.session.snapshot(site.compiler.relation(read.name) for read in self._unsteady):
+            yield
 
     @property
     def reads_files(self) -> bool:
@@ -137,6 +156,7 @@ class ModelRun:
         )
 
     def changes(self, entry: Entry, window: Window | None) -> list[Change]:
+        self._window = window
         return [
             self.site.surveyor.change_in(
                 self.profile, read, entry.inputs.get(name, Seen()), window, probing=self.probing
@@ -199,14 +219,13 @@ class ModelRun:
     def execute(self, statements: Sequence[str]) -> bool:
         """Inside a transaction. Says whether the model's own table or view changed."""
         changed = False
-        for statement in statements:
-            count = self.session.execute(statement)
+        for statement, count in zip(statements, self.session.script(statements), strict=True):
             verb, own, _ = f"{statement} ".partition(f" {self.techniques.table} ")
             if own and verb in _ROW_WRITERS:
                 self.built.row_count += count
             if own and verb in (*_ROW_WRITERS, "DELETE FROM"):
                 changed |= count > 0
-            changed |= bool(own) and verb.startswith(("CREATE OR", "ALTER", "DROP"))
+            changed |= bool(own) and verb.startswith(("CREATE OR", "ALTER", "DROP", "REFRESH"))
         self.built.wrote |= changed
         return changed
 
@@ -216,15 +235,42 @@ class ModelRun:
         """The data and the record of it, in one transaction."""
         ledger, name = self.site.ledger, self.profile.name
         mark = Mark(entry.table, self.text)
+        marking = mark.on(self.techniques.kind.upper(), self.techniques.table)
+        creation = f"CREATE OR REPLACE {self.techniques.kind.upper()} {self.techniques.table} "
+        creates = any(statement.startswith(creation) for statement in opening)
         ledger.prepare(self.session)
+        if not self.profile.environment.capabilities.transactions:
+            steps = list(steps)
+            self._foretell(steps, creates=creates)
         with self.session.transaction():
-            created = self.execute(opening)
+            self.execute([*opening, *[marking] * creates])
             for step in steps:
                 if self.execute(step.statements):
                     entry = entry.wrote(step.writes, step.columns)
-            if created or mark != self.mark:
-                self.session.execute(mark.on("TABLE", self.techniques.table))
+            if not creates and mark != self.mark:
+                self.session.execute(marking)
+            if self.built.wrote and not self._in_snapshot:
+                entry = self._doubting_what_moved(entry)
             ledger.write(self.session, name, entry)
-        self.mark = mark
+        self.mark, self._in_snapshot = mark, False
         ledger.committed(name, entry)
         return entry
+
+    def _foretell(self, steps: Sequence[Step], *, creates: bool) -> None:
+        """Where the record follows the data, leave one that is safe if the run dies between."""
+        ledger, name = self.site.ledger, self.profile.name
+        old, ranges = ledger.current(name, self.stored), union(step.writes for step in steps)
+        if old and creates:
+            ledger.write(self.session, name, old, until_marked=self.text)
+        elif old and ranges:
+            ledger.write(
+                self.session, name, replace(old, pending=old.pending | ranges).wrote(ranges)
+            )
+
+    def _doubting_what_moved(self, entry: Entry) -> Entry:
+        inputs, surveyor = dict(entry.inputs), self.site.surveyor
+        for read in self._unsteady:
+            if seen := inputs.get(read.name):
+                again = surveyor.change_in(self.profile, read, seen, self._window, probing=True)
+                inputs[read.name] = doubting(seen, again.seen)
+        return replace(entry, inputs=inputs)

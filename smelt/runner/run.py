@@ -16,7 +16,6 @@ from smelt.runner.assertions import Assertion
 from smelt.runner.builder import Builder, Request
 from smelt.runner.checks import Checker, not_built
 from smelt.runner.deployment import Deployment
-from smelt.runner.lock import sole_writer
 from smelt.runner.preflight import Catalog
 from smelt.runner.results import Node, Outcome, Result, Run
 from smelt.runner.scheduler import Task, Watcher, schedule, traced_for
@@ -48,7 +47,7 @@ def execute(deployment: Deployment, order: Order, observer: Observer) -> Run:
     for warning in vet(deployment, order.selection):
         observer.warn(warning)
     execution = _Execution(deployment, order, observer)
-    with sole_writer(deployment.database):
+    with deployment.locked():
         return execution.carry_out(started)
 
 

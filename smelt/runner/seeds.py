@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import duckdb
+
 from smelt.analysis.query import quoted
 from smelt.diagnostics import Diagnostic, Location, SmeltError
 from smelt.engines import EngineError, Session, Stored
@@ -40,13 +42,12 @@ def load_seed(
         )
         try:
             with session.transaction():
-                if stored:
+                if stored and stored.kind != "table":
                     session.execute(f"DROP {stored.kind.upper()} {table}")
                 select = f"SELECT {', '.join(columns)} FROM {cells}"
-                row_count = session.execute(f"CREATE TABLE {table} AS {select}")
-                session.execute(f"COMMENT ON TABLE {table} IS '{mark}'")
+                row_count = session.load(deployment.compiler.relation(name), select, mark)
         except EngineError as error:
-            raise SmeltError(*(list(_misfits(session, seed, cells)) or error.diagnostics)) from None
+            raise SmeltError(*(list(_misfits(seed, cells)) or error.diagnostics)) from None
     return Result(node, Outcome.SUCCESS, Loaded(row_count))
 
 
@@ -81,12 +82,12 @@ def _staged(seed: Seed, path: Path) -> str:
     )
 
 
-def _misfits(session: Session, seed: Seed, cells: str) -> Iterator[Diagnostic]:
-    """The first bad value of each column whose type only the engine can judge."""
+def _misfits(seed: Seed, cells: str) -> Iterator[Diagnostic]:
+    """The first bad value of each column whose type only DuckDB can judge."""
     for index, column in enumerate(seed.columns):
         misfit = f"c{index} IS NOT NULL AND TRY_CAST(c{index} AS {column.type}) IS NULL"
         query = f"SELECT line, c{index} FROM {cells} WHERE {misfit} ORDER BY line LIMIT 1"
-        for line, value in session.rows(query):
+        for line, value in duckdb.connect().execute(query).fetchall():
             message = f'"{value[:80]}" in {column.name} does not fit {column.type}'
             remedy = "correct it, or declare another type"
             yield Diagnostic("MalformedSeed", message, Location(seed.path, line), remedy)

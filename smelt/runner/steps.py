@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable, Set
 from contextlib import suppress
 from datetime import date
+from pathlib import Path
 
 from smelt.analysis.timeline import DAYS
 from smelt.diagnostics import Diagnostic, Location, SmeltError
@@ -91,7 +92,7 @@ class Invoker:
             catalog = engine.catalog()
         if absent := [name for name in step.produces if not deployment.stored(name, catalog)]:
             tables = ", ".join(".".join(compiler.relation(name)) for name in absent)
-            ending = f"succeeded, but {deployment.database.name} has no table {tables}"
+            ending = f"succeeded, but {Path(deployment.database).name} has no table {tables}"
             return [_failure(step, ending, "have it write to the database in $SMELT_DATABASE")]
         return list(preflight(compiler, catalog, self._to_come - set(step.produces), None))
 

@@ -41,12 +41,16 @@ def refresh_table(run: ModelRun) -> None:
     known = (change for change in changes if change.read.name in entry.inputs or not evolution.why)
     outdated = any(known) or calls_afresh or run.reads_files
     recorded = run.recorded(entry, changes, None)
+    outdated |= bool(run.stored and run.stored.kind != run.techniques.kind)
     if not outdated and evolution.action == "keep":
         if recorded != entry:
             run.commit(recorded)
         return
-    run.describe("table", evolution.why)
-    statements = [*run.clearing("table", run.entry), *run.techniques.create(WHOLE)]
+    kind = run.techniques.kind
+    run.describe(kind, evolution.why)
+    statements = [*run.clearing(kind, run.entry), *run.techniques.create(WHOLE)]
+    if kind == "materialized view" and run.stored and run.stored.kind == kind and not evolution.why:
+        statements = [f"REFRESH MATERIALIZED VIEW {run.techniques.table}"] if old else statements
     run.probe([WHOLE])
     recorded = replace(recorded, extent=EVERYTHING, pending=NOTHING, runs=entry.runs + 1)
     recorded = recorded.wrote(EVERYTHING if outdated or not old else NOTHING)

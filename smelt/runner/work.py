@@ -131,9 +131,7 @@ class Work:
         """A model that is not kept by ranges holds just the input that its ledger covers."""
         region = region_of(self.compiler, self.profile, ranges, self._drifts)
         limited = self.profile.folds or not self.profile.reach
-        for change in (
-            self.changes if limited and self._window_applies and self.trusts_stamps else ()
-        ):
+        for change in self.changes if limited and self.trusts_stamps else ():
             clock, kept = change.read.clock, change.seen.stamps
             if clock and change.leaves_rows_out and None not in kept:
                 covered = partitions_of(self.compiler, change.read, partitions(kept, clock.unit))

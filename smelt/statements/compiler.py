@@ -133,8 +133,8 @@ class Compiler:
             + ")"
             for row in rows or [(None,) * len(seed.columns)]
         )
-        limit = "" if rows else " LIMIT 0"
-        return f"(VALUES {values}{limit}) AS seed({sql.names(c.name for c in seed.columns)})"
+        listed = f"(VALUES {values}) AS seed({sql.names(c.name for c in seed.columns)})"
+        return listed if rows else f"(SELECT * FROM {listed} LIMIT 0) AS seed"
 
     def _unplanned(self, name: str) -> SmeltError:
         derived, at = self.workspace[name], self._project.entries[name].location

@@ -1,8 +1,10 @@
 """The statements that a run would execute, worked out with no warehouse."""
 
+import re
 from typing import Literal, NamedTuple
 
 from smelt.analysis.timeline import DAY
+from smelt.diagnostics import SmeltError
 from smelt.planning.cells import merge_key
 from smelt.planning.profile import BACKFILL, Cell, Profile, Technique
 from smelt.planning.window import Window
@@ -17,7 +19,10 @@ from smelt.statements.regions import (
     symbolic_region,
     window_footprint,
 )
+from smelt.statements.tables import Tables
 from smelt.statements.techniques import Techniques
+
+_INTEGER_PLACEHOLDER = re.compile(r"(?<!')\{\{window_\w+\}\}")
 
 
 class Preview(NamedTuple):
@@ -41,7 +46,7 @@ def cell_sql(compiler: Compiler, profile: Profile, cell: Cell, window: Window | 
     stop = next((refusal.message for refusal in profile.refusals if refusal.stops_run), "")
     statements = [] if stop else _statements(compiler, profile, cell, cell.technique, window)
     previews = [_preview(compiler, profile, cell, technique, stop) for technique in Technique]
-    return CellSql(statements, stop, previews)
+    return CellSql(_as_executed(compiler, profile, statements), stop, previews)
 
 
 def _preview(
@@ -50,6 +55,7 @@ def _preview(
     if stop or technique not in (cell.technique, Technique.DELETE_INSERT):
         return Preview(technique, "not_applicable", [], stop or _why_not(profile, cell, technique))
     statements = _statements(compiler, profile, cell, technique, None)
+    statements = _as_executed(compiler, profile, statements)
     if technique is cell.technique:
         return Preview(technique, "admitted", statements)
     return Preview(technique, "interchangeable_alternative", statements)
@@ -60,6 +66,21 @@ def dry_run(
 ) -> list[str]:
     """Supposing that the window's input has arrived, and that nothing else has changed."""
     profile = compiler.profile(name)
+    if refusals := [r.diagnostic for r in profile.refusals if r.name == "UnsupportedOnTarget"]:
+        raise SmeltError(*refusals)
+    return _as_executed(compiler, profile, _script(compiler, profile, window, batch_size))
+
+
+def _as_executed(compiler: Compiler, profile: Profile, statements: list[str]) -> list[str]:
+    if (engine := profile.environment.engine) == "duckdb":
+        return statements
+    parsable = [_INTEGER_PLACEHOLDER.sub(r"BIGINT '\g<0>'", one) for one in statements]
+    return [one.sql for one in Tables(lambda: compiler).dialect(engine).script(parsable)]
+
+
+def _script(
+    compiler: Compiler, profile: Profile, window: Window | None, batch_size: int | None
+) -> list[str]:
     techniques, kind = Techniques(compiler, profile), profile.model.settings.materialization
     if kind in ("view", "ephemeral"):
         return [techniques.create_view()] if kind == "view" else []

@@ -10,7 +10,7 @@ from smelt.analysis.functions import family_of_type
 from smelt.analysis.query import quoted
 from smelt.planning.cells import merge_key
 from smelt.planning.profile import Profile
-from smelt.project.names import relation_name
+from smelt.project.names import state_table_name
 from smelt.project.settings import RetainDeparted
 from smelt.statements import sql
 from smelt.statements.compiler import Compiler, Filters
@@ -20,16 +20,14 @@ from smelt.statements.regions import WHOLE, Region
 _DELTA, _AFFECTED, _FRESH = '"smelt delta"', '"smelt affected"', '"smelt fresh"'
 
 
-def state_table_name(model: str) -> str:
-    return f"_smelt_state_{relation_name(model)}"
-
-
 class Techniques:
     def __init__(self, compiler: Compiler, profile: Profile) -> None:
         self._compiler = compiler
         self._profile = profile
         self._columns = [column.name for column in profile.facts.columns]
         self.table = compiler.table(profile.name)
+        is_engines = profile.model.settings.refresh == "materialized_view"
+        self.kind = "materialized view" if is_engines else "table"
         self._state = compiler.beside(state_table_name(profile.name))
         grouping = profile.grouping if profile.model.settings.grain == "key" else None
         usable = grouping and grouping.key and grouping.carried
@@ -50,7 +48,7 @@ class Techniques:
     def create(self, region: Region) -> list[str]:
         """The old table, if there is one, stands until this commits."""
         if not self._fold:
-            return [f"CREATE OR REPLACE TABLE {self.table} AS\n{self.select(region)}"]
+            return [f"CREATE OR REPLACE {self.kind.upper()} {self.table} AS\n{self.select(region)}"]
         state = _where(self._fold.state(region.inputs), region.rows)
         return [
             f"CREATE OR REPLACE TABLE {self._state} AS\n{state}",
@@ -124,7 +122,7 @@ class Techniques:
         if self._fold:
             return []
         key = sql.names(self._merge_key)
-        sides = _where(f"SELECT * FROM {self.table}", region.rows), self.select(region)
+        sides = f"SELECT {key} FROM {self.table}{sql.where(region.rows)}", self.select(region)
         return [
             f"SELECT 1 FROM ({rows}) AS side GROUP BY ({key}) HAVING COUNT(*) > 1 LIMIT 1"
             for rows in sides
@@ -157,10 +155,12 @@ class Techniques:
         kept = self._profile.model.settings.contract.retain_departed
         if not kept:
             return [_delete(self.table, condition), _insert(self.table, self._columns, fresh)]
+        present = _matching(_FRESH, self._profile.key or ())
+        departed = sql.all_of(condition, f"NOT {present}")
         return [
             f"CREATE OR REPLACE TEMP TABLE {_FRESH} AS\n{fresh}",
-            _delete(self.table, _matching(_FRESH, self._profile.key or ())),
-            *([self._mark_departed(kept, condition)] if isinstance(kept, RetainDeparted) else []),
+            *([self._mark_departed(kept, departed)] if isinstance(kept, RetainDeparted) else []),
+            _delete(self.table, present),
             _insert(self.table, self._columns, f"SELECT * FROM {_FRESH}"),
             f"DROP TABLE {_FRESH}",
         ]
