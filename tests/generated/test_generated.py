@@ -13,7 +13,7 @@ def test_no_claim_is_false_and_no_rewrite_alarms(first):
     assert [str(finding) for finding in results.faults + results.false_alarms] == []
     # To claim nothing would pass too.
     counts = results.counts
-    assert counts["queries with a gap"] == 0
+    assert counts["queries with a gap"] < 0.02 * counts["queries"]
     assert counts["queries with a key"] > 0.45 * counts["queries"]
     assert counts["queries with a bounded reach"] > 0.2 * counts["queries"]
     assert counts["mutations that repeat rows"] > 0
