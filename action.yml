@@ -20,6 +20,9 @@ inputs:
   token:
     description: Writes the comment. Needs `pull-requests` write access.
     default: ${{ github.token }}
+  page:
+    description: Upload the project's page, with the review on it, as an artifact of this name.
+    default: ""
   target:
     description: For a run, the target in smelt.yml.
     default: ""
@@ -116,6 +119,28 @@ runs:
         args=("--project-dir=$PROJECT_DIR" ${FAIL_ON:+"--fail-on=$FAIL_ON"})
         for selector in $SELECT; do args+=("--select=$selector"); done
         "$VENV/bin/python" -I -m smelt ci "${args[@]}"
+
+    # A review that fails the job is the one most worth a page.
+    - id: page
+      name: Write the page
+      if: ${{ !cancelled() && inputs.page != '' && steps.review.outputs.report != '' }}
+      shell: bash
+      env:
+        VENV: ${{ steps.venv.outputs.path }}
+        PROJECT_DIR: ${{ inputs.project-dir }}
+        REPORT: ${{ steps.review.outputs.report }}
+      run: |
+        commit='import json, sys; print(json.load(sys.stdin)["baseline"]["commit"])'
+        baseline=$("$VENV/bin/python" -I -c "$commit" < "$REPORT")
+        path="${REPORT%/*}/smelt.html"
+        "$VENV/bin/python" -I -m smelt ui "--project-dir=$PROJECT_DIR" "--diff=$baseline" "--output=$path"
+        echo "path=$path" >> "$GITHUB_OUTPUT"
+
+    - if: ${{ !cancelled() && steps.page.outputs.path != '' }}
+      uses: actions/upload-artifact@v6
+      with:
+        name: ${{ inputs.page }}
+        path: ${{ steps.page.outputs.path }}
 
     # External steps inherit this environment, so it has no token.
     - name: Run

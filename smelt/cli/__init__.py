@@ -17,11 +17,13 @@ from smelt.cli.group import Commands
 from smelt.cli.history import history
 from smelt.cli.init import init
 from smelt.cli.list import list_
+from smelt.cli.lsp import lsp
 from smelt.cli.rebuild import rebuild
 from smelt.cli.run import run
 from smelt.cli.seed import seed
 from smelt.cli.status import status
 from smelt.cli.test import unit_test
+from smelt.cli.ui import ui
 from smelt.cli.verify import verify
 
 
@@ -36,12 +38,14 @@ from smelt.cli.verify import verify
         history,
         init,
         list_,
+        lsp,
         rebuild,
         run,
         seed,
         status,
         table,
         type_,
+        ui,
         unit_test,
         verify,
     ],

@@ -10,7 +10,10 @@ ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
 
 
 def run_action(job, inputs, context, action_path=ROOT):
-    """Return the last step's outcome and the action's outputs. `context` answers expressions."""
+    """Return the last or failed step's outcome, and the action's outputs.
+
+    `context` answers expressions.
+    """
     context = context | {"github.token": job.env.pop("GITHUB_TOKEN")}
 
     def evaluate(text):
@@ -20,11 +23,18 @@ def run_action(job, inputs, context, action_path=ROOT):
 
         return re.sub(r"\$\{\{ (.*?) \}\}", value, text)
 
+    def holds(comparison):
+        name, operator, value = comparison.split()
+        return (context.get(name, "") == value.strip("'")) == (operator == "==")
+
+    failed = None
     for name, declared in ACTION["inputs"].items():
         context[f"inputs.{name}"] = inputs.get(name, evaluate(declared["default"]))
     for step in ACTION["runs"]["steps"]:
-        name, operator, value = step.get("if", "always != ''").split()
-        if "run" not in step or (context.get(name) == value.strip("'")) != (operator == "=="):
+        condition = step.get("if", "")
+        comparisons = re.findall(r"\S+ [=!]= '[^']*'", condition)
+        stopped = failed and "!cancelled()" not in condition
+        if "run" not in step or stopped or not all(map(holds, comparisons)):
             continue
         env = {name: evaluate(value) for name, value in step["env"].items()}
         env |= {"GITHUB_ACTION_PATH": str(action_path), "RUNNER_OS": "Linux", "RUNNER_ARCH": "X64"}
@@ -32,6 +42,6 @@ def run_action(job, inputs, context, action_path=ROOT):
             ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]], **env
         )
         context |= {f"steps.{step.get('id')}.outputs.{k}": v for k, v in done.outputs.items()}
-        if done.exit_code:
-            break
-    return done, {name: evaluate(output["value"]) for name, output in ACTION["outputs"].items()}
+        failed = failed or (done if done.exit_code else None)
+    outputs = {name: evaluate(output["value"]) for name, output in ACTION["outputs"].items()}
+    return failed or done, outputs
