@@ -25,7 +25,8 @@ def problems(workspace: Workspace, name: str) -> tuple[Diagnostic, ...]:
     derived, entry = workspace[name], workspace.project.entries[name]
     found = [*derived.errors, *map(_at_its_call, derived.errors)]
     if profile := derived.profile:
-        found += [*profile.warnings, *(refusal.diagnostic for refusal in profile.refusals)]
+        # A caveat is no problem to mend. A new one is a story of the diff.
+        found += [*profile.warnings, *(r.diagnostic for r in profile.refusals if r.stops_run)]
     if derived.gap and not derived.below:
         message = f"{name} is not fully analysed: {derived.gap}"
         found.append(Diagnostic(COVERAGE, message, severity="warning"))
@@ -44,11 +45,14 @@ def downgrades(report: Report) -> Iterator[Diagnostic]:
 
 def lenses(report: Report, project: Project) -> Iterator[Lens]:
     for shift in report.shifts:
-        if entry := project.entries.get(shift.model):
+        # What a broken generator used to emit has no entry, but its story has a line.
+        entry = project.entries.get(shift.model)
+        places = (story.location for story in shift.stories if shift.cause.kind != "removed")
+        if at := entry.location if entry else next(filter(None, places), None):
             counts = Counter(story.severity for story in shift.stories)
             risks, costs = counts[Severity.RISK], counts[Severity.COST]
             verdict = f"{risks} risk(s), {costs} costlier" if risks or costs else "changed"
-            yield Lens(shift.model, entry.location, f"{verdict} vs {report.baseline.ref}")
+            yield Lens(shift.model, at, f"{verdict} vs {report.baseline.ref}")
 
 
 def _at_its_call(error: Diagnostic) -> Diagnostic:

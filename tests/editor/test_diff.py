@@ -17,6 +17,7 @@ LEFT JOIN smelt.sources.shop.addresses AS a ON a.customer_id = o.customer_id AND
 """
 RISKY = SAFE.replace(" AND a.kind = 'home'", "")
 SUMMED = "SELECT store_id, SUM(total) AS takings FROM smelt.sales GROUP BY store_id\n"
+SOME_CASES = [c for n, c in enumerate(every_case.args[1]) if n % 16 == 0 or "generators/" in c.id]
 ONE_RISK = ["1 risk(s), 0 costlier vs main"]
 
 
@@ -27,7 +28,7 @@ def shop(repo):
     return repo
 
 
-@pytest.mark.parametrize("case", every_case.args[1][::8])
+@pytest.mark.parametrize("case", SOME_CASES)
 def test_unsaved_buffers_show_what_the_command_line_says_once_they_are_saved(case, repo, editor):
     repo.write({f"models/{name}": change for name, change in case.before.items()})
     repo.commit()

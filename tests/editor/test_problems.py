@@ -21,6 +21,13 @@ SELECT o.order_id, "customer_id" /* all */ FROM o
 JOINED = (
     "SELECT t.order_id FROM smelt.top AS t\nJOIN smelt.sources.shop.addresses USING (customer_id)"
 )
+REFUSED = """---
+refresh: incremental
+grain: partition
+timeseries: {event_time_column: order_date, partition_column: order_date, granularity: day}
+---
+SELECT order_date, LAG(total) OVER (ORDER BY placed_at) AS previous FROM smelt.sources.shop.orders
+"""
 LOADER = (
     'external_step:\n  produces: [smelt.sources.shop.orders]\n  command: [load, "{run_date}"]\n'
 )
@@ -50,6 +57,7 @@ def shop(repo, editor):
         ("models/new.sql", "---\nrefresh: often\n---\nSELECT 1", "MalformedFrontmatter", 2),
         ("models/new.sql", "SELECT '\ud83d'", "UnreadableFile", 1),
         ("models/new.sql", "SELECT * FROM 'a.csv'", "NotFullyAnalysed", 1),
+        ("models/new.sql", REFUSED, "MaintenanceReachNotDerivable", 6),
         (TOP, "SELECT 1 AS order_id\nFROM smelt.risky", "CircularDependency", 2),
     ],
 )
