@@ -74,6 +74,7 @@ def test_the_demo_names_the_join_and_the_totals_it_inflates_then_runs():
     edit, review = demo.stdout.split("$ smelt explain --diff")
     assert "+LEFT JOIN smelt.sources.raw.shipments" in edit
     assert "parcel_no" in review
+    assert "witness: With these 3 rows, " in review
     for model in ("core.daily_revenue", "core.customer_value"):
         assert f"{model}  (downstream of core.sales)\n    [risk]" in review
     assert "DeleteInsert, 2026-03-16..2026-03-17" in review

@@ -24,7 +24,7 @@ from smelt.project.entries import Kind
 from smelt.project.names import short_name
 from smelt.workspace.workspace import Derived, Workspace
 
-_NEW_INPUT = "an input holds other rows"
+_NEW_INPUT = "the run reads an input afresh"
 
 
 class NextRun:
@@ -57,7 +57,7 @@ class NextRun:
                 self._note(name, "repair" if self._is_incremental(name) else "rebuild", _NEW_INPUT)
 
     def replace(self, name: str) -> None:
-        """For a source or seed that holds other rows."""
+        """For a source or seed that a run will find changed."""
         self._replaced.add(name)
 
     def reload(self, seed: str) -> None:

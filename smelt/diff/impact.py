@@ -97,25 +97,26 @@ class Impacts:
         after, kind = self._new[name], self._new.project.entries[name].kind
         if not after.published:
             return  # It breaks its readers, which say so.
-        is_known = before and before.published and self._old.project.entries[name].kind is kind
         changed: Changed = None
-        if is_known and kind is Kind.SEED:
-            changed = _seed_changes(self._old.project.seed(name), self._new.project.seed(name))
-        elif is_known and before and before.published:
+        if before and before.published and self._old.project.entries[name].kind is kind:
             old, new = (one.facts.definition for one in (before.published, after.published))
-            changed = () if old and new and old.rows == new.rows else None
-        if is_known or before or kind is Kind.SEED:
+            if kind is Kind.SEED:
+                changed = _seed_changes(self._old.project.seed(name), self._new.project.seed(name))
+            elif old and new and old.rows == new.rows:
+                changed = ()
+        if before or kind is Kind.SEED:
             self._record(name, changed, _columns(after))
         reshaped = _columns(before) != _columns(after)
         if reshaped:
             self._reworded.add(name)
         if reshaped or changed is None:
             self._recompiled.add(name)
-        if changed != ():
+        # A run tells edited rows by a hash of all the declared columns.
+        is_rehashed = reshaped and after.published.inputs[0].edited_in_place
+        if before and (changed != () or is_rehashed):
             self.next_run.replace(name)
-        if kind is Kind.SEED and not (
-            before and self._same(name, lambda w: w.project.entries[name].text)
-        ):
+        same_file = before and self._same(name, lambda w: w.project.entries[name].text)
+        if kind is Kind.SEED and not same_file:
             self.next_run.reload(name)
 
     def _same(self, name: str, aspect: Callable[[Workspace], object]) -> bool:

@@ -60,7 +60,7 @@ class Experiment:
         """The rows last used."""
         for name, source in self.sources.items():
             columns = tuple(column.name for column in source.columns)
-            rows = self._chamber.rows(_as_text(self._new.table(name), columns))
+            rows = self._chamber.rows(_as_text(_source_table(name), columns))
             yield Table(short_name(name), columns, tuple(rows))
 
     def _set_up(self) -> Iterator[str]:
@@ -72,7 +72,7 @@ class Experiment:
             for column in source.columns:
                 required = "" if column.nullable else " NOT NULL"
                 columns[column.name.lower()] = f"{quoted(column.name)} {column.type}{required}"
-            yield f"CREATE TABLE {self._new.table(name)} ({', '.join(columns.values())})"
+            yield f"CREATE TABLE {_source_table(name)} ({', '.join(columns.values())})"
         yield from self._old.definitions()
         yield from self._new.definitions()
         yield "SELECT ''"
@@ -80,7 +80,7 @@ class Experiment:
     def _load(self, rows: Rows) -> None:
         statements = {}
         for name, source in self.sources.items():
-            table, names = self._new.table(name), [column.name for column in source.columns]
+            table, names = _source_table(name), [column.name for column in source.columns]
             values = [
                 ", ".join("NULL" if (cell := record[c]) is None else sql.text(cell) for c in names)
                 for other, record in rows
@@ -133,8 +133,7 @@ class _Version(Compiler):
             raise Unfit
 
     def relation(self, name: str) -> tuple[str, ...]:
-        is_source = name in self.sources or name not in self.workspace.project.entries
-        return "sources" if is_source else self.schema, name
+        return "sources" if name in self.sources else self.schema, name
 
     def is_inline_seed(self, name: str) -> bool:
         return any(seed.name == name for seed in self.seeds)
@@ -147,6 +146,10 @@ class _Version(Compiler):
     def probes(self) -> Iterator[tuple[Profile, Probe]]:
         for profile in self._profiles:
             yield from ((profile, p) for p in profile.probes if p.code not in _UNQUERIED)
+
+
+def _source_table(name: str) -> str:
+    return f"sources.{quoted(name)}"
 
 
 def _as_text(table: str, columns: Sequence[str]) -> str:

@@ -90,7 +90,7 @@ def _plain(type_: str) -> tuple[str, ...]:
         items = _plain(type_[:-2])[:2]
         return f"[{', '.join(items)}]", f"[{', '.join(items[:1])}]", "[]"
     if type_.startswith("STRUCT") and type_.endswith(")"):
-        fields = exp.DataType.build(type_, dialect="duckdb").expressions
+        fields = exp.DataType.build(type_, dialect="duckdb", udt=True).expressions
         values = {field.name: _plain(field.args["kind"].sql("duckdb")) for field in fields}
         return tuple(
             "{"
@@ -98,7 +98,8 @@ def _plain(type_: str) -> tuple[str, ...]:
             + "}"
             for n in range(2)
         )
-    return _PLAIN.get(family_of_type(type_) or "") or _PLAIN.get(type_.partition("(")[0], ())
+    family = "timestamp" if type_.startswith("TIMESTAMP") else family_of_type(type_)
+    return _PLAIN.get(family or "") or _PLAIN.get(type_.partition("(")[0], ())
 
 
 def _around(text: str, type_: str) -> Iterator[str]:

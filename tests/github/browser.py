@@ -76,4 +76,5 @@ def _chromium(page, action, height):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, StandIn() as stand_in:
         comment = bookshop_comment(Path(folder), stand_in)
+        comment = comment.replace("  <details>", "  <details open>", 1)  # The first witness.
         show(comment, Path(folder), ROOT / "docs/images/comment.png")

@@ -56,6 +56,18 @@ def test_a_clean_push_posts_nothing(actions, github):
     assert "No models shifted" in done.summary
 
 
+def test_changed_logic_gets_a_comment_and_passes_any_gate(actions, github):
+    done = actions.pull_request({"models/big_sales.sql": ["100", "200"]}).ci("--fail-on", "any")
+    assert done.exit_code == 0
+    assert "No models shifted, but data can change" in github.comment
+    assert "- `big_sales`: its rows can change" in github.comment
+
+
+def test_the_comment_shows_a_witness(actions, github):
+    actions.pull_request(FAN_OUT).ci("--witness-seconds", "30")
+    assert "<summary>With these 3 rows, " in github.comment
+
+
 def test_each_project_has_its_own_comment(tmp_path, github):
     actions = Actions.create(tmp_path, github, subfolder="teams/a, b")
     theirs = github.add_comment(f"About the project at the root\n{MARKER}", BOT)
@@ -88,7 +100,7 @@ def test_so_does_a_crash(actions, github):
     github.add_comment(f"All clear\n{MARKER}", BOT)
     crashing = (
         "import smelt.cli, smelt.diff.review as module\n"
-        "def review(*_): raise KeyError('\\n::error::forged')\n"
+        "def review(*_, **__): raise KeyError('\\n::error::forged')\n"
         "module.review = review; smelt.cli.main()"
     )
     done = actions.pull_request(FAN_OUT).run([sys.executable, "-I", "-c", crashing, "ci"])

@@ -93,6 +93,19 @@ cases:
     after: {sources/shop/customers.yml: ["columns:", "name: main.moved\ncolumns:"]}
     impact: {sources.shop.customers: rows, people: rows, sales: [country]}
     run: {people: rebuild, sales: rebuild, sums: rebuild}
+  source-gains-a-column:
+    before: *lookup
+    sql: ALTER TABLE customers ADD COLUMN phone VARCHAR
+    after: {sources/shop/customers.yml: ["columns:", "columns:\n  - {name: phone, type: VARCHAR}"]}
+    run: {people: rebuild, sales: rebuild, sums: rebuild}
+  column-from-a-new-seed:
+    before: *chain
+    after:
+      ../seeds/stores.csv: "store_id,city\n2,York\n"
+      m.sql: ["AS units", "AS units, s.city", WHERE, "LEFT JOIN smelt.seeds.stores AS s USING (store_id) WHERE"]
+    impact: {seeds.stores: rows, m: [city], copy: [city]}
+    run: {seeds.stores: reload, m: backfill, copy: backfill, revenue: rebuild} # It can no longer fold.
+    commands: [smelt seed --select seeds.stores]
   seed-cell:
     before: *seeded
     after: {../seeds/stores.csv: [York, Hull]}

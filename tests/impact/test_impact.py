@@ -54,6 +54,18 @@ def test_changed_logic_is_listed_but_trips_no_gate(repo):
     assert "- `m`: only total can change" in markdown.stdout
 
 
+def test_an_edited_function_changes_the_columns_that_call_it(repo):
+    function = "smelt.define net(amount: Expr<Numeric>) AS (amount * 2)\n"
+    query = "SELECT order_id, smelt.functions.net(total) AS net FROM smelt.sources.shop.orders\n"
+    repo.write({"functions/net.sql": function, "models/m.sql": query})
+    repo.commit()
+    repo.write({"functions/net.sql": ["2", "3"]})
+
+    report = repo.smelt("explain", "--diff", "--impact", "--json").json()
+
+    assert report["impact"] == [{"model": "m", "rows_change": False, "columns": ["net"]}]
+
+
 def test_an_unaffected_column_has_equal_values():
     assert sum(Trial(seed, KINDS).compared_columns() for seed in range(12)) > 10
 

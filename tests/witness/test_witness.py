@@ -93,6 +93,22 @@ def test_rows_that_a_declared_key_upstream_forbids_are_not_used(repo):
     assert len({(customer, city) for customer, _, city in addresses}) == len(addresses) == 2
 
 
+def test_sources_of_any_type_that_only_one_version_reads(repo):
+    types = ["TIMESTAMP_NS", "STRUCT(a INT, b TEXT[])", "UUID", "JSON", "TIME", "MAP(INT, INT)"]
+    columns = [{"name": f"c{n}", "type": t, "nullable": False} for n, t in enumerate(types)]
+    clock = {"event_time_column": "c0", "partition_column": "d", "granularity": "day"}
+    source = {"columns": [*columns, {"name": "d", "type": "DATE"}], "timeseries": clock}
+    before = {
+        "sources/odd.yml": json.dumps(source),
+        "m.sql": f"{ORDERS}LEFT JOIN smelt.sources.shop.customers USING (customer_id)",
+    }
+    edit(repo, before, {"m.sql": f"{ORDERS}LEFT JOIN smelt.sources.odd ON d = order_date"})
+
+    [witness] = witnesses(repo)
+
+    assert [len(table["rows"]) for table in witness["inputs"]] == [2, 0, 1]
+
+
 @pytest.mark.parametrize(
     "condition",
     [
