@@ -49,9 +49,9 @@ CLEAN = Volatility()
 
 @dataclass(frozen=True, slots=True)
 class Multiplier:
-    """A join, UNNEST or grouping that can turn one row into several."""
+    """A join, UNNEST, grouping or UNION ALL that can turn one row into several."""
 
-    kind: Literal["join", "unnest", "grouping"]
+    kind: Literal["join", "unnest", "grouping", "union"]
     name: str
     model: str
     matched: tuple[str, ...] = ()

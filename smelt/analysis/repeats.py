@@ -14,6 +14,7 @@ from smelt.analysis.dependencies import NONE, Dependencies
 from smelt.analysis.facts import Multiplier, Occurrence, Tally
 from smelt.analysis.keys import Keys
 from smelt.analysis.lineage import Lineage
+from smelt.analysis.overlap import are_disjoint
 from smelt.analysis.relations import (
     Aggregate,
     Aggregation,
@@ -120,17 +121,37 @@ class Repeats:
         return kept
 
     def _union(self, union: UnionAll) -> list[_Route]:
-        routes = []
-        for arm, columns in union.each_arm():
+        routes, arms = [], list(union.each_arm())
+        for arm, columns in arms:
             for route, occurrence in zip(self._routes[arm], self._at(arm), strict=True):
-                shared = union.row.reads
-                if occurrence.multipliers:
+                shared, multipliers = union.row.reads, occurrence.multipliers
+                if multipliers:
                     known = self._keys[arm].closure(route.shared, route.row.reads)
                     shared = union.arm.reads | {c for c in union.outputs if columns[c] in known}
-                routes.append(
-                    _Route(route.origin, union.row, shared, occurrence.multipliers, route.paths)
-                )
+                elif alike := self._in_another_arm(route.origin, arm, columns, arms):
+                    name, at = short_name(route.origin), union.location
+                    shared, multipliers = (
+                        alike,
+                        (Multiplier("union", name, self._model, location=at),),
+                    )
+                routes.append(_Route(route.origin, union.row, shared, multipliers, route.paths))
         return routes
+
+    def _in_another_arm(
+        self,
+        origin: str,
+        arm: Relation,
+        columns: dict[Column, Column],
+        arms: list[tuple[Relation, dict[Column, Column]]],
+    ) -> frozenset[Column]:
+        """The outputs in which a second arm can give the same values of the same row again."""
+        spelling = self._lineage.fingerprint
+        own = [c for c, value in columns.items() if origin in self._lineage.origins(value)]
+        for other, theirs in arms[:_MOST_ARMS_COMPARED] if own else ():
+            alike = frozenset(c for c in own if spelling(columns[c]) == spelling(theirs[c]))
+            if other is not arm and alike and not are_disjoint(arm, other, spelling):
+                return alike
+        return NONE
 
     def _at(self, node: Relation) -> list[Occurrence]:
         """How each route stands in this operator's rows."""
@@ -227,7 +248,8 @@ class Repeats:
             inflated = (counted[0],) if own and summed_twice and read == {first.origin} else ()
         # An aggregate of an input that arrives once is right, whatever else the join repeats.
         scans = {self._lineage.inputs[c].scan for c in self._lineage.values(*call.args)}
-        own_rows, others = [], []
+        own_rows: list[Occurrence] = []
+        others: list[Occurrence] = []
         for route, one in zip(self._routes[over], counted, strict=True):
             maker = self._makers[route.row]
             is_own = one.origin in read and (not isinstance(maker, Scan) or maker in scans)
@@ -238,6 +260,7 @@ class Repeats:
 
 
 _MOST_MULTIPLIERS = 8
+_MOST_ARMS_COMPARED = 16
 _NOT_COUNTING = (
     functions.DUPLICATE_BLIND | functions.RANKS | functions.POSITIONAL | functions.FRAME_PICKS
 )

@@ -107,6 +107,8 @@ def _cause(cause: Multiplier, model: str) -> str:
         return f"{place}UNNEST makes a row for each element"
     if cause.kind == "grouping":
         return f"{place}the grouping splits it over several groups"
+    if cause.kind == "union":
+        return f"{place}two arms of the UNION ALL can both select it"
     join = f"{place}the join to {cause.name}"
     if not cause.key:
         return f"{join} can match several rows, since it has no known key"
@@ -116,6 +118,8 @@ def _cause(cause: Multiplier, model: str) -> str:
 
 
 def _mend(cause: Multiplier) -> str:
+    if cause.kind == "union":
+        return "write UNION, or give the arms conditions that exclude each other"
     if cause.kind != "join":
         return "aggregate back to one row for each key before anything sums these rows"
     reduce = f"reduce {cause.name} to one row for each match before joining"

@@ -47,10 +47,24 @@ def _fan_outs(
     for before, after in pairs:
         for origin, cause in _regressions(before.tally.counted, after.tally.counted):
             found.setdefault(origin, FanOut(cause)).totals.append(after.name)
+        for origin, cause in _newly_counted(old, before, after):
+            found.setdefault(origin, FanOut(cause)).totals.append(after.name)
     filtered = old.facts.filter_tally.counted, new.facts.filter_tally.counted
     for origin, cause in _regressions(*filtered):
         found.setdefault(origin, FanOut(cause))
     return found
+
+
+def _newly_counted(
+    old: Profile, before: ColumnFacts, after: ColumnFacts
+) -> Iterator[tuple[str, Multiplier]]:
+    """Repeats that an aggregate was blind to, as COUNT(DISTINCT) is, and now counts."""
+    measures = old.grouping.measures if old.grouping else ()
+    if not before.tally.counted and any(measure.name == before.name for measure in measures):
+        for origin in sorted(before.origins):
+            routes = [one for one in after.tally.counted if one.origin == origin]
+            if routes and all(one.multipliers for one in routes):
+                yield origin, routes[0].multipliers[-1]
 
 
 def _turned_around(old: Profile, new: Profile, names: dict[str, str]) -> Occurrence | None:

@@ -110,3 +110,38 @@ cases:
     after: {m.sql: ["order_id = o.items", "order_id <= o.items"]}
     truth: {differs: m}
     expect: [{model: m, severity: risk, kind: rows_may_duplicate}]
+  - name: a-second-arm-adds-the-same-rows-to-a-sum
+    before: {m.sql: "SELECT SUM(total) AS t FROM (SELECT total FROM smelt.sources.shop.orders)\n"}
+    after: {m.sql: ["orders)", "orders\nUNION ALL SELECT total FROM smelt.sources.shop.orders WHERE items > 3)"]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate, at: UNION ALL}]
+  - name: union-becomes-union-all-under-a-sum
+    before:
+      m.sql: |
+        SELECT SUM(total) AS t FROM (
+          SELECT order_id, total FROM smelt.sources.shop.orders WHERE items < 5
+          UNION SELECT order_id, total FROM smelt.sources.shop.orders WHERE items > 3
+        )
+    after: {m.sql: [UNION, UNION ALL]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate}]
+  - name: a-filter-split-into-arms-that-exclude-each-other
+    before: {m.sql: "SELECT SUM(total) AS t FROM smelt.sources.shop.orders\n"}
+    after:
+      m.sql: |
+        SELECT SUM(total) AS t FROM (
+          SELECT total FROM smelt.sources.shop.orders WHERE items IN (1, 2)
+          UNION ALL SELECT total FROM smelt.sources.shop.orders WHERE items > 2
+          UNION ALL SELECT total FROM smelt.sources.shop.orders WHERE items < 1 OR items IS NULL
+        )
+    truth: {same: m}
+    expect: no_downgrade
+  - name: a-count-loses-the-distinct-that-hid-a-fan-out
+    before:
+      m.sql: |
+        SELECT store_id, COUNT(DISTINCT order_id) AS n
+        FROM smelt.sources.shop.orders JOIN smelt.sources.shop.addresses USING (customer_id)
+        GROUP BY 1
+    after: {m.sql: ["DISTINCT ", ""]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate, at: addresses}]
