@@ -13,7 +13,6 @@ from smelt.cli import options
 if TYPE_CHECKING:
     from smelt.diff.gate import FailOn
 
-_DEFAULT_BASELINE = "\0"
 _TECHNIQUES = {
     "delete_insert": "DeleteInsert",
     "recompute": "DeleteInsert",
@@ -43,14 +42,7 @@ _TECHNIQUES = {
     type=click.Choice(list(_TECHNIQUES)),
     help="With --show-sql: preview this technique in place of the plan's.",
 )
-@click.option(
-    "--diff",
-    "ref",
-    is_flag=False,
-    flag_value=_DEFAULT_BASELINE,
-    metavar="[REF]",
-    help="Say what shifted since REF.  [default: the merge-base with main]",
-)
+@options.diff
 @click.option("--markdown", is_flag=True, help="With --diff: print a pull-request comment.")
 @click.option(
     "--fail-on",
@@ -90,7 +82,7 @@ def explain(
         _refuse("cannot be used with --diff", others | of_sql)
         _refuse("cannot be used with --json", {"--markdown": markdown and as_json})
         layout = "json" if as_json else "markdown" if markdown else "text"
-        given = None if ref == _DEFAULT_BASELINE else ref
+        given = None if ref == options.DEFAULT_BASELINE else ref
         seconds = witness_seconds if witness else 0
         _explain_diff(project_dir, given, select, layout, fail_on, accept, seconds, impact=impact)
         return

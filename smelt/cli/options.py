@@ -20,6 +20,16 @@ select = click.option(
 exclude = click.option(
     "-e", "--exclude", multiple=True, metavar="SELECTOR", help="Leave these out. Repeatable."
 )
+DEFAULT_BASELINE = "\0"
+"""The value of a bare `--diff`, which no ref can be."""
+diff = click.option(
+    "--diff",
+    "ref",
+    is_flag=False,
+    flag_value=DEFAULT_BASELINE,
+    metavar="[REF]",
+    help="Say what shifted since REF.  [default: the merge-base with main]",
+)
 witness_seconds = click.option(
     "--witness-seconds",
     type=click.FloatRange(0, 60, min_open=True),

@@ -1,5 +1,6 @@
 """`smelt ui`."""
 
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -7,19 +8,10 @@ import click
 from smelt.cli import options
 from smelt.diagnostics import Diagnostic, SmeltError
 
-_DEFAULT_BASELINE = "\0"
-
 
 @click.command(epilog="\b\nExamples:\n  smelt ui --diff\n  smelt ui --output project.html")
 @options.project_dir
-@click.option(
-    "--diff",
-    "ref",
-    is_flag=False,
-    flag_value=_DEFAULT_BASELINE,
-    metavar="[REF]",
-    help="Show what shifted since REF.  [default: the merge-base with main]",
-)
+@options.diff
 @click.option(
     "-o",
     "--output",
@@ -32,6 +24,7 @@ def ui(project_dir: Path, ref: str | None, output: Path | None, witness_seconds:
     import tempfile
     import webbrowser
 
+    _require_graphviz()
     html = _project_page(project_dir) if ref is None else _diff(project_dir, ref, witness_seconds)
     path = output or Path(tempfile.mkdtemp(prefix="smelt-"), "page.html")
     try:
@@ -43,6 +36,16 @@ def ui(project_dir: Path, ref: str | None, output: Path | None, witness_seconds:
     click.echo(f"Wrote {path}")
     if not output and not webbrowser.open(path.resolve().as_uri()):
         click.echo("No browser was found to open it.", err=True)
+
+
+def _require_graphviz() -> None:
+    """Its Linux wheel needs system libraries that a desktop has and a slim container lacks."""
+    try:
+        import_module("pygraphviz")
+    except ImportError as error:
+        message = f"Graphviz, which lays out the graph, cannot be loaded: {error}"
+        remedy = "on Debian or Ubuntu, install libexpat1 libglib2.0-0 libxext6 libxrender1"
+        raise SmeltError(Diagnostic("GraphvizUnavailable", message, remedy=remedy)) from None
 
 
 def _project_page(project_dir: Path) -> str:
@@ -60,6 +63,6 @@ def _diff(project_dir: Path, ref: str, witness_seconds: float) -> str:
     from smelt.render.page import page
     from smelt.witness.search import with_witnesses
 
-    report = review(project_dir, None if ref == _DEFAULT_BASELINE else ref, impact=True)
+    report = review(project_dir, None if ref == options.DEFAULT_BASELINE else ref, impact=True)
     assert report.versions
     return page(report.versions[1], with_witnesses(report, witness_seconds))

@@ -22,7 +22,7 @@ def chromium():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         path = write_page(edited_bookshop(Path(folder)), "--diff")
-        tab = browser.new_page(viewport={"width": 1440, "height": 1300})
+        tab = browser.new_page(viewport={"width": 1440, "height": 1470})
         tab.goto(f"{path.as_uri()}#name=core.sales")
         tab.wait_for_selector("h1")
         tab.screenshot(path=ROOT / "docs/images/page.png")

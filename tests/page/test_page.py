@@ -128,6 +128,12 @@ def test_a_failure_says_why_and_keeps_the_earlier_page(repo):
     assert path.read_bytes() == earlier
 
 
+def test_graphviz_that_cannot_load_is_explained(repo, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygraphviz", None)
+    done = repo.smelt("ui")
+    assert (done.exit_code, "error[GraphvizUnavailable]" in done.stderr) == (2, True)
+
+
 def test_other_commands_do_not_import_graphviz(repo):
     command = [sys.executable, "-X", "importtime", "-m", "smelt", "explain", "--diff"]
     imported = subprocess.run(command, cwd=repo.project, capture_output=True, text=True).stderr
