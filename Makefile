@@ -3,10 +3,12 @@ MAMBA ?= micromamba
 TOOLS := build/tools
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+SERVERS := $(BIN)/python -m tests.conformance.servers
 LOCK := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --quiet \
 	--custom-compile-command "make lock"
 
 .PHONY: install test soak lint demo bench lock picture
+.PHONY: test-engines has-postgres bench-postgres
 .PHONY: check-api check-browser check-packaging check-workflows
 
 install: .venv/has-tools
@@ -41,6 +43,20 @@ lint: install
 	$(BIN)/mypy --strict benchmarks examples
 	$(BIN)/lint-imports
 
+# The conformance suite, on real servers that last as long as it does. See docs/engines.md.
+test-engines: install has-postgres $(TOOLS)/trino/opt/trino-server
+	$(SERVERS) $(WORKER) postgres trino -- $(BIN)/pytest --numprocesses 2 tests/conformance/check_*.py
+
+has-postgres:
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || \
+		{ apt-get update -qq && apt-get install -y -qq --no-install-recommends postgresql; }
+
+$(TOOLS)/trino/opt/trino-server:
+	@command -v java >/dev/null || \
+		{ apt-get update -qq && apt-get install -y -qq --no-install-recommends default-jre-headless; }
+	$(MAMBA) create --yes --quiet --prefix "$(CURDIR)/$(TOOLS)/trino" --no-deps \
+		--override-channels --channel conda-forge trino-server=434
+
 # These checks need more than Python, so they are not part of `make test`. See docs/ci.md.
 check-api: install $(TOOLS)/has-npm-packages
 	SMELT_TEST_OPENAPI=$(TOOLS)/node_modules/@octokit/openapi/generated/api.github.com.json \
@@ -74,6 +90,9 @@ demo: .venv/has-smelt
 # For example: make bench BENCH="--models 200 --dbt-env /tmp/dbt"
 bench: install
 	$(BIN)/python -m benchmarks $(BENCH)
+
+bench-postgres: install has-postgres
+	$(SERVERS) postgres -- $(BIN)/python -m benchmarks --suite postgres $(BENCH)
 
 # Keeps the pins that still fit. To move them all: make lock UPGRADE=--upgrade
 lock: .venv/has-smelt

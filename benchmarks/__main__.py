@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import editor, review, runs
+from benchmarks import editor, postgres, review, runs
 from benchmarks.dag import SMALLEST, generate
 from benchmarks.tools import ROOT, install
 
@@ -17,6 +17,7 @@ SUITES = {
     "run": (runs.against_peers, 200),
     "history": (runs.against_history, 200),
 }
+ON_A_SERVER = {"postgres": (postgres.against_dbt, 200)}
 
 
 def main() -> None:
@@ -24,7 +25,7 @@ def main() -> None:
     tools = install(args.dbt_env)
     machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
     for name in args.suite or SUITES:
-        benchmark, default_size = SUITES[name]
+        benchmark, default_size = (SUITES | ON_A_SERVER)[name]
         dag = generate(args.models or default_size, args.seed)
         print(f"\n{name}: {len(dag.models)} models, median of {args.repeats}; {machine}\n")
         with tempfile.TemporaryDirectory(prefix="smelt-bench-") as scratch:
@@ -33,7 +34,12 @@ def main() -> None:
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--suite", choices=SUITES, action="append", help="default: all")
+    parser.add_argument(
+        "--suite",
+        choices=SUITES | ON_A_SERVER,
+        action="append",
+        help="default: all that need no server",
+    )
     parser.add_argument("--models", type=int, help="default: each suite's own size")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--repeats", type=int, default=3)

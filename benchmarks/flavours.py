@@ -20,8 +20,9 @@ CLOCK = "timeseries: {event_time_column: day, partition_column: day, granularity
 REPLACED_BY = {"partition": "day", "key": "account_id"}
 
 
-def smelt_project(dag: Dag) -> Files:
-    config = f"name: bench\ntargets:\n  dev: {{type: duckdb, database: {DATABASE}}}\n"
+def smelt_project(dag: Dag, target: Mapping[str, object] | None = None) -> Files:
+    target = target or {"type": "duckdb", "database": DATABASE}
+    config = f"name: bench\ntargets:\n  dev: {json.dumps(target)}\n"
     return {
         "smelt.yml": config,
         **{_path(source.name, ".yml"): _smelt_source(source) for source in dag.sources},
@@ -40,9 +41,9 @@ def smelt_model(model: Model) -> Files:
     return {_path(model.name, ".sql"): f"---\n{settings[model.kind]}\n---\n{sql}"}
 
 
-def dbt_project(dag: Dag) -> Files:
+def dbt_project(dag: Dag, output: Mapping[str, object] | None = None) -> Files:
     """An incremental run takes its window from `--vars '{start: ..., end: ...}'`."""
-    output = {"type": "duckdb", "path": DATABASE, "threads": 2}
+    output = output or {"type": "duckdb", "path": DATABASE, "threads": 2}
     tables = [
         {
             "name": relation(source.name),
@@ -147,10 +148,10 @@ def _changed_rows(model: Model, ref: Callable[[str], str], start: str, end: str)
     main = ref(model.inputs["main"])
     if model.kind == "key":
         touched = _touched(main, REPLACED_BY["key"], _in_window(start, end))
-        return _select(model, ref, main=f"(SELECT * FROM {main} WHERE {touched})")
+        return _select(model, ref, main=f"(SELECT * FROM {main} WHERE {touched}) AS main")
     reach = _in_window(start, end, model.lookback_days)
-    sql = _select(model, ref, main=f"(SELECT * FROM {main} WHERE {reach})")
-    return f"SELECT * FROM (\n{sql}) WHERE {_in_window(start, end)}"
+    sql = _select(model, ref, main=f"(SELECT * FROM {main} WHERE {reach}) AS main")
+    return f"SELECT * FROM (\n{sql}) AS changed WHERE {_in_window(start, end)}"
 
 
 def _in_window(start: str, end: str, lookback_days: int = 0) -> str:

@@ -57,7 +57,7 @@ s LIKE s2: [(s LIKE s2 ESCAPE ''), (s LIKE s2)]
 s NOT LIKE s2: [(s NOT LIKE s2 ESCAPE ''), (s NOT LIKE s2)]
 s ILIKE s2: [(s ILIKE s2 ESCAPE ''), (LOWER(s) LIKE LOWER(s2))]
 s NOT ILIKE s2: [(s NOT ILIKE s2 ESCAPE ''), (LOWER(s) NOT LIKE LOWER(s2))]
-s LIKE s2 ESCAPE p: (s LIKE s2 ESCAPE p)
+s LIKE s2 ESCAPE '{\|!}': (s LIKE s2 ESCAPE '{}')
 "{lower:LOWER|upper:UPPER|reverse:REVERSE}(s)": "{}(s)"
 length(s): CAST(LENGTH(s) AS type)
 "{trim:TRIM|ltrim:LTRIM|rtrim:RTRIM}(s)": "{}(s, ' ')"
@@ -140,7 +140,7 @@ time_bucket(to_microseconds(k), t, make_timestamp(i)):
 # Aggregates
 "{count(*)|count()}": COUNT(*) over
 count(x): COUNT(x) over
-count(DISTINCT x): [COUNT(DISTINCT x) only, COUNT(DISTINCT x) over]
+count(DISTINCT x): COUNT(DISTINCT x) only
 count_if(b): SUM(CAST(b AS INTEGER)) over
 sum(b): SUM(CAST(b AS INTEGER)) over
 sum(f): SUM(CAST(f AS type)) over

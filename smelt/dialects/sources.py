@@ -63,7 +63,7 @@ class Sources:
             raise spelling.refusal(node)
         relation, foreign = self._relation(node)
         alias = (node.alias or (node.name if isinstance(node, exp.Table) else "")).lower()
-        label = scope.label(alias or "unnamed")
+        label = scope.label(alias or "rows")
         renamed = node.alias_column_names
         names = [*renamed, *list(relation.columns)[len(renamed) :]]
         printed = [quoted(n) if foreign and not renamed else spelling.name(n) for n in names]

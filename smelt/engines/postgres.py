@@ -203,7 +203,7 @@ def _connect(target: Target, *, read_only: bool) -> psycopg.Connection[Any]:
             user=target.user,
             password=target.password,
             dbname=target.database,
-            application_name="smelt",
+            application_name=f"smelt {target.schema_}",
             client_encoding="utf8",
             connect_timeout=15,
             keepalives_idle=30,

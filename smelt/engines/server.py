@@ -9,8 +9,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import duckdb
 
-from smelt.analysis.binder import SESSION
 from smelt.analysis.query import quoted
+from smelt.analysis.sandbox import SESSION
 from smelt.diagnostics import Diagnostic
 from smelt.dialects import Dialect, Statement, Table
 from smelt.engines.engine import EngineError, Lease, Stored

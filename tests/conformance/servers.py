@@ -2,7 +2,8 @@
 
     python -m tests.conformance.servers [--worker] {postgres,trino}... -- COMMAND
 
-The command finds each port in `SMELT_TEST_POSTGRES` and `SMELT_TEST_TRINO`.
+The command finds each port in `SMELT_TEST_POSTGRES` and `SMELT_TEST_TRINO`, and the password
+of PostgreSQL's user `smelt` in `SMELT_TEST_PASSWORD`.
 """
 
 import argparse
@@ -25,7 +26,7 @@ _SECONDS_TO_START = 240
 
 
 @contextmanager
-def postgres(*, durable=False):
+def postgres():
     """Its text does not sort by bytes, nor is its clock in UTC, as smelt must rely on neither."""
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
     if not found[-1]:
@@ -42,7 +43,7 @@ def postgres(*, durable=False):
         command = [programs / "initdb", *initdb.split(), *locale.split()]
         subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
         options = f"-D data -h 127.0.0.1 -p {port} -k {folder} -c TimeZone=Asia/Kathmandu"
-        command = [programs / "postgres", *options.split(), *([] if durable else ["-F"])]
+        command = [programs / "postgres", *options.split(), "-F"]
         with _running(command, folder, "ready to accept connections", signal.SIGINT, user):
             yield port
 
@@ -113,6 +114,7 @@ def main():
     if not (command := sys.argv[split + 1 :]):
         parser.error("name a command")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ["SMELT_TEST_PASSWORD"] = PASSWORD
     with ExitStack() as servers:
         for name in args.engines:
             server = postgres() if name == "postgres" else trino(worker=args.worker)

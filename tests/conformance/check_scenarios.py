@@ -1,0 +1,29 @@
+"""The run scenarios, judged by DuckDB's plain SELECT."""
+
+import pytest
+
+from tests.conformance.mirror import Mirrored
+from tests.runner.test_scenarios import SCENARIOS
+
+# What a scenario's last step must stop with instead, before it writes anything.
+REFUSED = {
+    "a-model-that-only-the-warehouse-can-bind-is-replaced-whole": ("postgres", "trino"),
+    "a-model-reads-its-own-earlier-partitions-in-time-order": ("trino",),
+}
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_tables_equal_their_select(repo, warehouse, scenario):
+    played, steps = Mirrored(repo, warehouse), scenario["steps"]
+    if warehouse.name in REFUSED.get(scenario["name"], ()):
+        steps = [{"load": 0, "run": "", "fails": "UnsupportedOnTarget"}]
+    elif warehouse.name == "trino":
+        steps = map(_without_folds, steps)
+    played.start(scenario["files"])
+    for step in steps:
+        played.play(step)
+
+
+def _without_folds(step):
+    kept = {m: how for m, how in step.get("strategy", {}).items() if "KeyedFold" not in how}
+    return step | {"strategy": kept}
