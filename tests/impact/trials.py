@@ -20,7 +20,7 @@ from smelt.workspace.workspace import Workspace
 from tests.diff.projects import diff
 from tests.generated.projects import KINDS, load, model_texts, project_files, random_models
 from tests.generated.sources import SOURCES
-from tests.generated.warehouse import TooManyRows, Warehouse
+from tests.generated.warehouse import DuckDBCrashed, TooManyRows, Warehouse
 from tests.support.reference import create_source, rows_of
 from tests.support.repo import Repo, write_files
 
@@ -206,15 +206,17 @@ def actions_of(repo, *options):
 def main(first, last, runs=""):
     counts = Counter()
     for seed in range(int(first), int(last) + 1):
-        trial = Trial(seed, STORED if runs else KINDS)
         try:
+            trial = Trial(seed, STORED if runs else KINDS)
+            counts["edits"] += trial.old != trial.new
             counts["columns compared"] += trial.compared_columns()
             with tempfile.TemporaryDirectory() as folder:
                 counts.update(trial.actions_taken(Path(folder)) if runs else [])
+        except DuckDBCrashed:
+            counts["DuckDB crashed"] += 1
         except AssertionError as error:
             counts["faults"] += 1
             print(f"seed {seed}: line {error.__traceback__.tb_next.tb_lineno} {error}")
-        counts["edits"] += trial.old != trial.new
     print(dict(counts))
     return counts["faults"]
 
