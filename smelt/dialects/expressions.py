@@ -28,13 +28,13 @@ from smelt.dialects.values import (
 
 Subquery = Callable[[exp.Expr, Scope], Relation]
 
-_EQUALITIES = {
+_EQUALITIES: dict[type, str] = {
     exp.EQ: "=",
     exp.NEQ: "<>",
     exp.NullSafeEQ: "IS NOT DISTINCT FROM",
     exp.NullSafeNEQ: "IS DISTINCT FROM",
 }
-_ORDERINGS = {exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
+_ORDERINGS: dict[type, str] = {exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 _UNFRAMED = re.compile(r"(LAG|LEAD|ROW_NUMBER|\w*RANK|CUME_DIST|NTILE)\(")
 _SPAN = r"(-?\d+) *(year|quarter|month|week|day|hour|minute|second)s?\b *"
 _MULTIPLES = {"week": (7, "day"), "quarter": (3, "month")}

@@ -25,7 +25,12 @@ _CLAUSES = {
     *("expressions", "from_", "joins", "where", "group", "having", "windows", "qualify"),
     *("distinct", *_TAIL),
 }
-_GROUPINGS = {exp.Rollup: "ROLLUP ", exp.Cube: "CUBE ", exp.GroupingSets: "GROUPING SETS "}
+_INNER = '"smelt rows"'
+_GROUPINGS: dict[type, str] = {
+    exp.Rollup: "ROLLUP ",
+    exp.Cube: "CUBE ",
+    exp.GroupingSets: "GROUPING SETS ",
+}
 
 Items = dict[str, Value]
 
@@ -33,6 +38,15 @@ Items = dict[str, Value]
 class _Key(NamedTuple):
     written: exp.Expr
     value: Value
+
+
+class _Layer(NamedTuple):
+    items: Items
+    rest: str
+    """From FROM to HAVING."""
+    order: list[_Key]
+    groups: list[Value]
+    """The keys of DISTINCT ON."""
 
 
 class Queries:
@@ -179,42 +193,38 @@ class Queries:
     def _finished(self, node: exp.Select, items: Items, rest: str, scope: Scope) -> Relation:
         """QUALIFY and DISTINCT ON each become a SELECT around the one before."""
         value, distinct = self.expressions(scope), node.args.get("distinct")
-        order = self._order(node, items, scope)
         on = distinct.args["on"].expressions if distinct and distinct.args.get("on") else []
         groups = [self._item_or_value(key, items, scope) for key in on]
-        columns = {name: item.type for name, item in items.items()}
-
-        def nested(test: Value | None, keyword: str = "SELECT") -> None:
-            nonlocal items, order, groups, rest
-            inner = dict(items)
-            for one in (*(key.value for key in order), *groups, *filter(None, [test])):
-                if one not in inner.values():
-                    inner[unused("smelt key", inner)] = one
-            outer = {v: self._column(name, v.type) for name, v in reversed(inner.items())}
-            rest = f"FROM (\n{keyword} {self._listed(inner)}\n{rest}\n) AS {self._spelling.name('smelt')}"
-            rest += f" WHERE {outer[test].sql}" if test else ""
-            items = {name: self._column(name, item.type) for name, item in items.items()}
-            order = [_Key(key.written, outer[key.value]) for key in order]
-            groups = [outer[key] for key in groups]
-
-        def ordering() -> str:
-            keys = ", ".join(
-                value.sort_key(*key) for key in order if key.value.varies or key.value.summarises
-            )
-            return keys and f"ORDER BY {keys}"
-
+        layer = _Layer(items, rest, self._order(node, items, scope), groups)
         if qualify := node.args.get("qualify"):
-            nested(value.condition(qualify.this))
-        if groups and any(key.summarises for key in (*groups, *(key.value for key in order))):
-            nested(None)
+            layer = self._around(layer, value.condition(qualify.this))
         if groups:
-            window = f"PARTITION BY {', '.join(key.sql for key in groups)} {ordering()}"
-            nested(Value(f"ROW_NUMBER() OVER ({window}) = 1", "BOOLEAN"))
-        elif distinct and order:
-            nested(None, "SELECT DISTINCT")
-        keyword = "SELECT DISTINCT" if distinct and not groups and not order else "SELECT"
-        lines = [f"{keyword} {self._listed(items)}", rest, ordering(), self._limits(node)]
-        return Relation("\n".join(filter(None, lines)), columns)
+            layer = self._around(layer)
+            keys = ", ".join(key.sql for key in layer.groups)
+            window = f"PARTITION BY {keys} {_ordering(layer.order, value)}"
+            layer = self._around(layer, Value(f"(ROW_NUMBER() OVER ({window}) = 1)", "BOOLEAN"))
+        keyword = "SELECT DISTINCT" if distinct and not groups else "SELECT"
+        # In ORDER BY, a column's name would hide a table's.
+        if layer.order and (keyword != "SELECT" or scope.labels & items.keys()):
+            layer, keyword = self._around(layer, keyword=keyword), "SELECT"
+        select = f"{keyword} {self._listed(layer.items)}"
+        lines = [select, layer.rest, _ordering(layer.order, value), self._limits(node)]
+        return Relation("\n".join(filter(None, lines)), {n: v.type for n, v in items.items()})
+
+    def _around(self, layer: _Layer, test: Value | None = None, keyword: str = "SELECT") -> _Layer:
+        """A SELECT from this one, which gains a column for each key and for the test."""
+        inner = dict(layer.items)
+        for one in (*(key.value for key in layer.order), *layer.groups, *filter(None, [test])):
+            if one not in inner.values():
+                inner[unused("smelt key", inner)] = one
+        outer = {one: self._column(name, one.type) for name, one in inner.items()}
+        rest = f"FROM (\n{keyword} {self._listed(inner)}\n{layer.rest}\n) AS {_INNER}"
+        return _Layer(
+            {name: self._column(name, item.type) for name, item in layer.items.items()},
+            f"{rest} WHERE {outer[test].sql}" if test else rest,
+            [_Key(key.written, outer[key.value]) for key in layer.order],
+            [outer[key] for key in layer.groups],
+        )
 
     def _order(self, node: exp.Expr, items: Items, scope: Scope) -> list[_Key]:
         keys = node.args["order"].expressions if node.args.get("order") else []
@@ -274,14 +284,14 @@ class Queries:
         return Relation(f"VALUES {listed}", {f"col{i}": t for i, (_, t) in enumerate(columns)})
 
     def _column(self, name: str, type_: str) -> Value:
-        sql = f"{self._spelling.name('smelt')}.{self._spelling.name(name)}"
+        sql = f"{_INNER}.{self._spelling.name(name)}"
         return Value("NULL", NULL) if type_ == NULL else Value(sql, type_, varies=True)
 
     def _outputs(self, relation: Relation) -> Items:
         return {name: self._column(name, type_) for name, type_ in relation.columns.items()}
 
     def _over(self, sql: str, items: Items) -> str:
-        return f"SELECT {self._listed(items)} FROM (\n{sql}\n) AS {self._spelling.name('smelt')}"
+        return f"SELECT {self._listed(items)} FROM (\n{sql}\n) AS {_INNER}"
 
     def _listed(self, items: Items) -> str:
         named = ((bare(item.sql), self._spelling.name(name)) for name, item in items.items())
@@ -289,6 +299,12 @@ class Queries:
             sql if sql.endswith(f".{name}") and " " not in sql else f"{sql} AS {name}"
             for sql, name in named
         )
+
+
+def _ordering(order: list[_Key], value: Expressions) -> str:
+    """A constant orders nothing, and an engine may take it for a position."""
+    keys = [value.sort_key(*key) for key in order if key.value.varies or key.value.summarises]
+    return f"ORDER BY {', '.join(keys)}" if keys else ""
 
 
 def _renamed(columns: Columns, cte: exp.Expr) -> Columns:

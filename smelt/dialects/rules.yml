@@ -16,6 +16,7 @@ NOT b: (NOT b)
 NOT n: (n = 0)
 x IS NULL: (x IS NULL)
 b IS {TRUE|FALSE}: (b IS NOT DISTINCT FROM {})
+n IS {TRUE|FALSE}: ((n <> 0) IS NOT DISTINCT FROM {})
 
 # Arithmetic
 n {+|-|*} n2: (n {} n2)
@@ -78,11 +79,13 @@ md5(s): [MD5(s), LOWER(TO_HEX(MD5(TO_UTF8(s))))]
 # Time. Sessions are in UTC.
 current_date: CURRENT_DATE
 "{current_timestamp|now()}": [CURRENT_TIMESTAMP, CURRENT_TIMESTAMP(6)]
+date(t): CAST(t AS DATE)
 d - d2: [CAST(d - d2 AS type), "DATE_DIFF('day', d2, d)"]
 d + i: [(d + CAST(i AS INTEGER)), "DATE_ADD('day', i, d)"]
 i + d: [(d + CAST(i AS INTEGER)), "DATE_ADD('day', i, d)"]
 d - i: [(d - CAST(i AS INTEGER)), "DATE_ADD('day', - i, d)"]
 t {+|-} v: (CAST(t AS type) {} v)
+date_add(t, v): (CAST(t AS type) + v)
 v + t: (CAST(t AS type) + v)
 t - t2: [(t - t2), ~]
 v {+|-} v2: (v {} v2)
@@ -105,6 +108,9 @@ date_trunc('{year|quarter|month|week|day|hour|minute|second}', t): DATE_TRUNC('{
   CAST(EXTRACT(MINUTE FROM CAST(t AS TIMESTAMP(6))) AS type)
 "{extract(second FROM t)|second(t)|date_part('second', t)}":
   CAST(FLOOR(EXTRACT(SECOND FROM CAST(t AS TIMESTAMP(6)))) AS type)
+"{extract(epoch FROM t - t2)|extract(epoch FROM (t - t2))|epoch(t - t2)}":
+  - CAST(EXTRACT(EPOCH FROM t) - EXTRACT(EPOCH FROM t2) AS type)
+  - (TO_UNIXTIME(CAST(t AS TIMESTAMP(6))) - TO_UNIXTIME(CAST(t2 AS TIMESTAMP(6))))
 "{extract(epoch FROM t)|epoch(t)|date_part('epoch', t)}":
   [CAST(EXTRACT(EPOCH FROM t) AS type), "TO_UNIXTIME(CAST(t AS TIMESTAMP(6)))"]
 epoch_us(t):
@@ -136,6 +142,12 @@ time_bucket(to_microseconds(k), t, make_timestamp(i)):
     DATE_ADD('second', i / 1000000 + k / 1000000 * CAST(FLOOR(
     (TO_UNIXTIME(DATE_TRUNC('second', t)) - i / 1000000) / (k / 1000000)) AS BIGINT),
     TIMESTAMP '1970-01-01 00:00:00.000000')
+time_bucket(v, t):
+  - CAST(DATE_BIN(v, CAST(t AS TIMESTAMP), TIMESTAMP '2000-01-03') AS type)
+  - >-
+    CAST(DATE_ADD('millisecond', TO_MILLISECONDS(v) * CAST(FLOOR(DATE_DIFF('second', TIMESTAMP
+    '2000-01-03 00:00:00', DATE_TRUNC('second', CAST(t AS TIMESTAMP(6)))) * 1E3 / TO_MILLISECONDS(v))
+    AS BIGINT), TIMESTAMP '2000-01-03 00:00:00.000000') AS type)
 
 # Aggregates
 "{count(*)|count()}": COUNT(*) over
@@ -164,6 +176,9 @@ any_value(x): [MIN(x) over, ARBITRARY(x) over]
 "{first(x ORDER BY keys)|arbitrary(x ORDER BY keys)}":
   - (ARRAY_AGG(x ORDER BY keys) only)[1]
   - ELEMENT_AT(ARRAY_AGG(x ORDER BY keys) only, 1)
+last(x ORDER BY keys):
+  - (ARRAY_AGG(x ORDER BY keys) only)[COUNT(*) only]
+  - ELEMENT_AT(ARRAY_AGG(x ORDER BY keys) only, -1)
 "{stddev:STDDEV_SAMP|stddev_samp:STDDEV_SAMP|stddev_pop:STDDEV_POP|var_samp:VAR_SAMP|var_pop:VAR_POP}(n)":
   "{}(CAST(n AS type)) over"
 regr_sxx(n, n2):

@@ -121,7 +121,7 @@ class Spelling:
 
     def refusal(self, construct: str | exp.Expr, node: exp.Expr | None = None) -> Unsupported:
         if isinstance(construct, exp.Expr):
-            construct, node = shown(construct), construct
+            return Unsupported(self.engine, shown(construct), construct)
         return Unsupported(self.engine, construct, node)
 
 

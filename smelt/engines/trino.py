@@ -55,11 +55,14 @@ class Trino(Server["_Session"]):
         for catalog, schema in {(own, *path)[-2:] for path in self._link.schemas()}:
             where = f"WHERE table_schema = {text(schema)}"
             listing = f"{quoted(catalog)}.information_schema"
+            comments = (
+                "SELECT table_name, comment FROM system.metadata.table_comments "
+                f"WHERE catalog_name = {text(catalog)} AND schema_name = {text(schema)}"
+            )
             relations += self.session().read(
                 "SELECT table_catalog, table_schema, table_name, "
-                f"IF(table_type = 'VIEW', 'view', 'table'), comment FROM {listing}.tables LEFT JOIN ("
-                "SELECT table_name, comment FROM system.metadata.table_comments WHERE catalog_name "
-                f"= {text(catalog)} AND schema_name = {text(schema)}) USING (table_name) {where}"
+                f"IF(table_type = 'VIEW', 'view', 'table'), comment FROM {listing}.tables "
+                f"LEFT JOIN ({comments}) USING (table_name) {where}"
             )
             columns += self.session().read(
                 "SELECT table_catalog, table_schema, table_name, column_name, data_type "
@@ -79,7 +82,7 @@ class _Session(ServerSession):
         if target.password and not target.tls:
             message = "a password would cross the network unencrypted"
             raise EngineError(Diagnostic("CannotConnect", message, remedy="add tls: true"))
-        self._connection = trino.dbapi.Connection(  # type: ignore[no-untyped-call]
+        self._connection = trino.dbapi.Connection(
             host=str(target.host),
             port=target.port or (443 if target.tls else 8080),
             user=target.user,

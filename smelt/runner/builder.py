@@ -135,6 +135,8 @@ class Builder:
     def _obstacles(self, model: Model, profile: Profile | None) -> Iterator[Diagnostic]:
         settings, stored = model.settings, self._stored(model.name)
         yield from (r.diagnostic for r in (profile.refusals if profile else ()) if r.stops_run)
+        for view in self._compiler.inlined(model.name) if profile and self._can.shared else ():
+            yield from (r.diagnostic for r in self._compiler.profile(view).refusals if r.stops_run)
         if settings.refresh == "materialized_view" and not self._can.materialized_views:
             message = f"the target {self._target_name} has no materialized views"
             remedy = "write refresh: incremental or full"

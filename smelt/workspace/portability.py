@@ -22,7 +22,7 @@ def _refusals(profile: Profile, query: Query, inputs: Mapping[str, Facts]) -> It
         for address, facts in inputs.items()
     }
     engine, model = profile.environment.engine, profile.model
-    dialect = DIALECTS[engine](tables.get)
+    dialect = DIALECTS[engine](lambda parts: tables.get(parts))
     title, longest = dialect.spelling.engine, dialect.spelling.longest_name
 
     def refusal(construct: str, message: str, remedy: str, at: Location | None) -> Refusal:

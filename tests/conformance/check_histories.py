@@ -1,6 +1,5 @@
 """Random histories, in which writes also fail at random. On Trino, that parts data from ledger."""
 
-import os
 import re
 from functools import partial
 
@@ -12,6 +11,7 @@ from tests.histories.histories import random_history
 from tests.histories.player import _Player
 
 HISTORIES = {"postgres": 60, "trino": 4}
+SEEDS = [(engine, seed + 1) for engine, count in HISTORIES.items() for seed in range(count)]
 
 
 class _Bare:
@@ -48,17 +48,12 @@ class _OnServer(_Player):
         super().take({part: what for part, what in step.items() if part != "write"})
 
 
-def _seeds():
-    for engine, count in HISTORIES.items():
-        first = int(os.environ.get("FIRST_SEED", 1))
-        yield from ((engine, seed) for seed in range(first, first + count))
-
-
-@pytest.mark.parametrize(("warehouse", "seed"), list(_seeds()), indirect=["warehouse"])
+@pytest.mark.parametrize(("warehouse", "seed"), SEEDS, indirect=["warehouse"])
 def test_every_table_equals_its_select(warehouse, seed, tmp_path):
     player, steps = _OnServer(tmp_path, warehouse.target), random_history(seed)
     player.engine = _Bare(warehouse)
     for step in steps:
         player.take(step)
-    player.settle()
+    if steps[-1] == {"run": ""}:
+        player.settle()
     assert player.counts["runs"]

@@ -12,17 +12,58 @@ from tests.histories.oracle import comparable
 CASES = yaml.safe_load(Path(__file__).with_name("meanings.yml").read_text())
 COLUMNS = {
     **dict.fromkeys(["id", "g", "i", "j"], "INTEGER"),
-    "m": "DECIMAL(9,2)", "f": "DOUBLE", "s": "VARCHAR", "b": "BOOLEAN", "d": "DATE",
-    "ts": "TIMESTAMP", "tz": "TIMESTAMP WITH TIME ZONE",
+    "m": "DECIMAL(9,2)",
+    "f": "DOUBLE",
+    "s": "VARCHAR",
+    "b": "BOOLEAN",
+    "d": "DATE",
+    "ts": "TIMESTAMP",
+    "tz": "TIMESTAMP WITH TIME ZONE",
 }
 ROWS = [
-    (1, 1, 7, 2, 2.5, 2.5, "a\\b", True, "2026-01-04", "2026-01-04 23:59:59.999999", "2026-01-04 23:30:00+00:00"),
-    (2, 1, -7, 2, -2.5, -0.5, "B", False, "2026-01-31", "2026-01-05 00:00:00", "2026-01-05 01:00:00+05:00"),
-    (3, 1, 0, 0, 1.25, 3.5, " ab ", True, "2027-01-01", "1969-12-31 10:20:30.5", "2026-01-01 00:00:00.25+00:00"),
+    (
+        1,
+        1,
+        7,
+        2,
+        2.5,
+        2.5,
+        "a\\b",
+        True,
+        "2026-01-04",
+        "2026-01-04 23:59:59.999999",
+        "2026-01-04 23:30:00+00:00",
+    ),
+    (
+        2,
+        1,
+        -7,
+        2,
+        -2.5,
+        -0.5,
+        "B",
+        False,
+        "2026-01-31",
+        "2026-01-05 00:00:00",
+        "2026-01-05 01:00:00+05:00",
+    ),
+    (
+        3,
+        1,
+        0,
+        0,
+        1.25,
+        3.5,
+        " ab ",
+        True,
+        "2027-01-01",
+        "1969-12-31 10:20:30.5",
+        "2026-01-01 00:00:00.25+00:00",
+    ),
     (4, 2, 1, None, 0.05, 0.25, "", None, "2026-01-05", "2024-02-29 12:00:10", None),
     (5, 2, None, -3, None, 0.0, "éa", False, None, None, None),
     (6, 3, None, None, None, None, None, None, None, None, None),
-]  # fmt: skip
+]
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +80,7 @@ def both(engines, query):
     db, warehouse = engines
     dialect = DIALECTS[warehouse.name](lambda _: Table(COLUMNS))
     dialect.check(query)
-    translated = dialect.query(query).sql.replace('"t" AS', f"{warehouse.schema}.t AS")
-    return warehouse.sql(translated), db.execute(query).fetchall()
+    return warehouse.sql(dialect.query(query).sql), db.execute(query).fetchall()
 
 
 def differing(engines, listed, query):

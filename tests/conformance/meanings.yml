@@ -13,7 +13,7 @@ expressions:
     ["least(i, j)", "greatest(i, j, 0)", "least(s, 'b')", "greatest(d, '2026-01-01')", "coalesce(i, m)",
      "coalesce(d, '2000-01-01')", "nullif(i, j)", "ifnull(s, '')", "concat(s, i, '!')", s || i,
      "concat_ws('-', s, d)", i IS NOT DISTINCT FROM j, i IS DISTINCT FROM j, "i NOT IN (1, NULL)", b IS TRUE,
-     b IS NOT FALSE, NOT i, "if(i, 'y', 'n')", "CASE j WHEN 2 THEN 'two' WHEN NULL THEN 'none' END",
+     b IS NOT FALSE, i IS TRUE, NOT i, "if(i, 'y', 'n')", "CASE j WHEN 2 THEN 'two' WHEN NULL THEN 'none' END",
      "CASE WHEN b THEN 1 WHEN i > 0 THEN 2.5 END", "NULL", NULL + 1, "i IN ('1', '7')"]
   text:
     [s < 'a', s BETWEEN 'A' AND 'b', s LIKE 'a\%', s NOT LIKE '_', s ILIKE 'A%', lower(s), upper(s), length(s),
@@ -27,12 +27,14 @@ expressions:
      "date_trunc('week', d)", "date_trunc('week', ts::DATE)", "date_trunc('quarter', ts)",
      "date_trunc('hour', tz)", tz::DATE, ts::DATE, d::TIMESTAMP, d = ts, ts < tz, d >= '2026-01-01',
      "ts < '2026-01-04T12:00'", "tz > TIMESTAMPTZ '2026-01-04 12:00:00+02'", last_day(d), "make_date(2026, 1, abs(j) + 1)",
-     "strftime(ts, '%Y-%m')", "strftime(d, '%Y-%m-%d')", "d + to_days(j)"]
+     "strftime(ts, '%Y-%m')", "strftime(d, '%Y-%m-%d')", "d + to_days(j)", "date_add(d, INTERVAL 2 DAY)",
+     epoch(ts - d::TIMESTAMP), "('2026-01-01 01:00:00+0' || abs(j))::TIMESTAMP"]
   date parts:
     [year(d), quarter(d), month(ts), week(d), day(d), dayofweek(d), isodow(d), dayofyear(d), hour(tz),
      extract(dow FROM ts), extract(minute FROM ts), extract(second FROM ts), "date_part('hour', d)", epoch(ts),
      epoch_us(ts), epoch_us(tz), epoch_us(d), "date_diff('day', ts, DATE '2026-01-01')",
      "date_diff('hour', d, ts)", "date_diff('month', d, DATE '2026-03-01')", "date_diff('year', d, DATE '2027-01-01')",
+     "time_bucket(INTERVAL 5 HOUR, ts)", "time_bucket(INTERVAL 1 WEEK, d)", date(ts),
      "time_bucket(to_microseconds(604800000000), ts, make_timestamp(-259200000000))"]
   windows:
     ["row_number() OVER (ORDER BY s, id)", "rank() OVER (ORDER BY i DESC)", "ntile(2) OVER (ORDER BY id)",
@@ -49,7 +51,7 @@ aggregates:
   ordered:
     ["max_by(i, id)", "min_by(s, id)", "arg_max(id, s)", "max_by(id, i) FILTER (b)", "first(i ORDER BY id DESC)",
      median(i), median(f), stddev(i), var_pop(m), "regr_sxx(i, i)", "string_agg(s, ',' ORDER BY s DESC)",
-     "list(i ORDER BY id)"]
+     "list(i ORDER BY id)", "last(s ORDER BY id)"]
 
 queries:
   - SELECT g, i % 2 AS odd, 'all' AS label, count(*), sum(count(*)) OVER () FROM t GROUP BY ALL
@@ -64,6 +66,7 @@ queries:
   - SELECT DISTINCT g FROM t QUALIFY row_number() OVER (ORDER BY s DESC, id) <= 3 ORDER BY g LIMIT 1
   - SELECT id, rank() OVER w AS r FROM t WINDOW w AS (PARTITION BY g ORDER BY i DESC) QUALIFY r = 1
   - SELECT DISTINCT ON (g) g, id FROM t ORDER BY s DESC, id
+  - SELECT i AS t FROM t ORDER BY t.j DESC, id LIMIT 2
   - SELECT s FROM t ORDER BY ALL DESC LIMIT 2 OFFSET 1
   - SELECT NULL AS a, 1 AS b UNION ALL SELECT NULL, 2.5 UNION ALL SELECT d, i FROM t
   - SELECT i, s FROM t UNION ALL BY NAME SELECT 'x' AS s, TRUE AS b ORDER BY s LIMIT 4
