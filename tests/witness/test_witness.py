@@ -75,7 +75,9 @@ def test_a_total_is_shown_across_models_and_always_alike(repo):
 
     _, total = found = witnesses(repo)
 
-    assert total["summary"] == "With these 3 rows, revenue was 10.00 and is now 20.00."
+    [[was]], [[now]] = total["before"]["rows"], total["after"]["rows"]
+    assert total["summary"] == f"With these 3 rows, revenue was {was} and is now {now}."
+    assert float(now) == 2 * float(was) > 0
     assert "MAY" in json.dumps(total["inputs"])
     assert witnesses(repo) == found
 
