@@ -105,7 +105,7 @@ def _regressions(
         # A view that is inlined gives its place to the joins inside it, which adds none.
         deepened = (
             origin == old[0].origin
-            and 0 < _fewest(old) < _fewest(new)
+            and _fewest(old) > 0
             and _fewest(before) < _fewest(now)
             and known <= {(m.kind, m.name) for m in causes}
         )
