@@ -340,7 +340,9 @@ def _change_filter(rng, model):
 
 def _change_kind(rng, model):
     incremental = model.shape == "carried" or (model.grains and rng.random() < 0.8)
-    return replace(model, kind=rng.choice(model.grains if incremental else _WHOLE_KINDS))
+    settings = {} if "contract" in model.settings else model.settings  # Each suits one grain.
+    kind = rng.choice(model.grains if incremental else _WHOLE_KINDS)
+    return replace(model, kind=kind, settings=settings)
 
 
 def _change_pins(rng, model):
