@@ -139,15 +139,14 @@ strftime(t, '{%Y-%m-%d|%Y-%m|%Y%m%d|%Y}'): DATE_FORMAT(CAST(t AS TIMESTAMP(6)), 
 time_bucket(to_microseconds(k), t, make_timestamp(i)):
   - DATE_BIN(INTERVAL '1 microsecond' * k, t, TIMESTAMP '1970-01-01' + INTERVAL '1 microsecond' * i)
   - >-
-    DATE_ADD('second', i / 1000000 + k / 1000000 * CAST(FLOOR(
-    (TO_UNIXTIME(DATE_TRUNC('second', t)) - i / 1000000) / (k / 1000000)) AS BIGINT),
-    TIMESTAMP '1970-01-01 00:00:00.000000')
+    (TIMESTAMP '1970-01-01 00:00:00.000000' + INTERVAL '1' SECOND * (i / 1000000 + k / 1000000
+    * CAST(FLOOR((TO_UNIXTIME(DATE_TRUNC('second', t)) - i / 1000000) / (k / 1000000)) AS BIGINT)))
 time_bucket(v, t):
   - CAST(DATE_BIN(v, CAST(t AS TIMESTAMP), TIMESTAMP '2000-01-03') AS type)
   - >-
-    CAST(DATE_ADD('millisecond', TO_MILLISECONDS(v) * CAST(FLOOR(DATE_DIFF('second', TIMESTAMP
-    '2000-01-03 00:00:00', DATE_TRUNC('second', CAST(t AS TIMESTAMP(6)))) * 1E3 / TO_MILLISECONDS(v))
-    AS BIGINT), TIMESTAMP '2000-01-03 00:00:00.000000') AS type)
+    CAST(TIMESTAMP '2000-01-03 00:00:00.000000' + v * CAST(FLOOR(DATE_DIFF('second',
+    TIMESTAMP '2000-01-03 00:00:00', DATE_TRUNC('second', CAST(t AS TIMESTAMP(6))))
+    * 1E3 / TO_MILLISECONDS(v)) AS BIGINT) AS type)
 
 # Aggregates
 "{count(*)|count()}": COUNT(*) over

@@ -24,6 +24,7 @@ WHERE attrelid = to_regclass({}) AND attnum > 0 AND NOT attisdropped ORDER BY at
 _INSPECT = f"""SELECT {_SHAPE} = {_SHAPE}
 FROM pg_class c WHERE oid = to_regclass({{}}) AND (relacl IS NOT NULL OR relrowsecurity
 OR EXISTS (SELECT FROM {_USERS_OF} WHERE d.refobjid = c.oid))"""
+_GRANTEE = "CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END"
 # The relation, and then each view above it, with the statements that bring each back.
 _ATTACHED = f"""WITH RECURSIVE above(oid, depth) AS (
   SELECT to_regclass(%s)::oid, 0
@@ -35,8 +36,9 @@ SELECT name, kind, coalesce(obj_description(c.oid, 'pg_class') LIKE 'smelt %%', 
     format('COMMENT ON %%s %%s IS %%L', kind, name, obj_description(c.oid, 'pg_class')),
     format('ALTER %%s %%s OWNER TO %%s', kind, name, relowner::regrole)]
     || ARRAY(SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = c.oid) END
-  || ARRAY(SELECT format('GRANT %%s ON %%s TO %%s %%s', privilege_type, name,
-      CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+  || ARRAY(SELECT DISTINCT format('REVOKE ALL ON %%s FROM %%s', name, {_GRANTEE})
+      FROM pg_default_acl, aclexplode(defaclacl) WHERE grantee <> relowner)
+  || ARRAY(SELECT format('GRANT %%s ON %%s TO %%s %%s', privilege_type, name, {_GRANTEE},
       CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END) FROM aclexplode(relacl)),
   relrowsecurity
 FROM (SELECT oid, max(depth) AS depth FROM above GROUP BY 1) AS found JOIN pg_class c USING (oid),
@@ -102,6 +104,8 @@ class Swaps:
         with self.observer() as observer:
             observer.execute("SET search_path = ''; SET lock_timeout = '5min'")
             attached = list(map(_Attached._make, observer.execute(_ATTACHED, [old])))
+        if not attached:  # It is this transaction's own.
+            return
         if attached[0].has_policies:
             message = f"{old} has row security, which a table with other columns would lose"
             remedy = "drop the table, run, and then create its policies again"

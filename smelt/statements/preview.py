@@ -1,6 +1,7 @@
 """The statements that a run would execute, worked out with no warehouse."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from smelt.analysis.timeline import DAY
@@ -75,7 +76,12 @@ def _as_executed(compiler: Compiler, profile: Profile, statements: list[str]) ->
     if (engine := profile.environment.engine) == "duckdb":
         return statements
     parsable = [_INTEGER_PLACEHOLDER.sub(r"BIGINT '\g<0>'", one) for one in statements]
-    return [one.sql for one in Tables(lambda: compiler).dialect(engine).script(parsable)]
+    return [one.sql for one in _tables(compiler).dialect(engine).script(parsable)]
+
+
+@lru_cache(maxsize=1)
+def _tables(compiler: Compiler) -> Tables:
+    return Tables(lambda: compiler)
 
 
 def _script(

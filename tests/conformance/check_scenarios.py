@@ -5,10 +5,11 @@ import pytest
 from tests.conformance.mirror import Mirrored
 from tests.runner.test_scenarios import SCENARIOS
 
-# What a scenario's last step must stop with instead, before it writes anything.
+# The engines on which a scenario's first run must stop instead, having written nothing.
 REFUSED = {
     "a-model-that-only-the-warehouse-can-bind-is-replaced-whole": ("postgres", "trino"),
     "a-model-reads-its-own-earlier-partitions-in-time-order": ("trino",),
+    "a-deferred-model-waits-until-it-lags-too-far": ("trino",),
 }
 
 
@@ -16,7 +17,9 @@ REFUSED = {
 def test_tables_equal_their_select(repo, warehouse, scenario):
     played, steps = Mirrored(repo, warehouse), scenario["steps"]
     if warehouse.name in REFUSED.get(scenario["name"], ()):
-        steps = [{"load": 0, "run": "", "fails": "UnsupportedOnTarget"}]
+        defers = "deferred" in scenario["name"]
+        code = "DeclaredContractRequiresState" if defers else "UnsupportedOnTarget"
+        steps = [steps[0] | {"fails": code, "rows": {}}]
     elif warehouse.name == "trino":
         steps = map(_without_folds, steps)
     played.start(scenario["files"])

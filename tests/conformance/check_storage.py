@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from smelt.runner import ledger
 from tests.conformance.check_accidents import COUNTRIES, DAILY, FOLDED, started
 from tests.conformance.mirror import Mirrored
 from tests.runner.scenario import dated
@@ -135,3 +136,22 @@ def test_a_materialized_view_is_refreshed_when_its_input_changes(repo, postgres)
     assert postgres.sql(identity)[0][1] == "r"
     played.play({"write": {"m.sql": kept}, "run": ""})
     assert postgres.sql(identity)[0][1] == "m"
+
+
+def test_a_swap_does_not_bring_back_a_revoked_grant(repo, postgres):
+    postgres.sql(
+        f"ALTER DEFAULT PRIVILEGES IN SCHEMA {postgres.schema} GRANT ALL ON TABLES TO PUBLIC"
+    )
+    played = started(repo, postgres, {"m.sql": COUNTRIES})
+    postgres.sql("REVOKE ALL ON m FROM PUBLIC")
+    played.play({"write": {"m.sql": ["country", "email"], "s.csv": "id\n1\n"}, "command": "build"})
+    assert postgres.sql("SELECT has_table_privilege('public', 'm', 'SELECT')") == [(False,)]
+
+
+def test_trinos_ledger_is_compacted(repo, trino, monkeypatch):
+    played = started(repo, trino, {"m.sql": DAILY})
+    played.play({"load": 2, "run": ""})
+    monkeypatch.setattr(ledger, "_MOST_OUTDATED_ROWS", 1)
+    played.play({"load": 3, "run": ""})
+    assert trino.sql("SELECT version FROM _smelt_ledger ORDER BY 1") == [(3,), (4,), (5,)]
+    played.play({"run": "", "strategy": {"m": "up to date"}})

@@ -8,7 +8,7 @@ import pytest
 from smelt import engines
 
 TARGETS = {
-    "postgres": "{type: postgres, host: 127.0.0.1, password: '${UNSET}'}",
+    "postgres": "{type: postgres, host: 127.0.0.1}",
     "trino": "{type: trino, host: 127.0.0.1, user: smelt, catalog: lake}",
     "duckdb": "{type: duckdb, database: shop.duckdb}",
 }
