@@ -26,6 +26,9 @@ inputs:
   target:
     description: For a run, the target in smelt.yml.
     default: ""
+  extra:
+    description: For a run on a server, the driver to install, `postgres` or `trino`.
+    default: ""
   start:
     description: For a run, the start of its window. With no window, it catches up.
     default: ""
@@ -103,6 +106,17 @@ runs:
       with:
         path: ${{ steps.venv.outputs.path }}
         key: ${{ steps.venv.outputs.key }}
+
+    - name: Install the driver
+      if: inputs.extra != ''
+      shell: bash
+      env:
+        EXTRA: ${{ inputs.extra }}
+        VENV: ${{ steps.venv.outputs.path }}
+        PIP_DISABLE_PIP_VERSION_CHECK: "1"
+      run: |
+        "$VENV/bin/python" -I -m pip install --quiet \
+          --constraint "$GITHUB_ACTION_PATH/requirements-dev.lock" "$GITHUB_ACTION_PATH/.[$EXTRA]"
 
     - id: review
       name: Review

@@ -7,7 +7,6 @@ from sqlglot import exp
 from smelt.dialects.casts import join_keys
 from smelt.dialects.scopes import Scope
 from smelt.dialects.scripts import Dialect, Name, Statement
-from smelt.dialects.sources import table_name
 from smelt.dialects.values import NULL, ZONED, Relation, Spelling, Value
 
 _SAME = (
@@ -62,19 +61,14 @@ class PostgresDialect(Dialect):
         elif not node.args.get("replace"):
             yield Statement(f"CREATE TABLE {name.sql} AS\n{select}", index)
         else:
-            *schema, own = name.parts
-            new = table_name(self.spelling, [*schema, f"_smelt_new_{own}"])
+            new, own = self._beside(name), self.spelling.name(name.parts[-1])
             yield Statement(f"CREATE TABLE {new} AS\n{select}", index)
-            yield self.swap(name.parts, new)
+            swap = f"DROP TABLE IF EXISTS {name.sql};\nALTER TABLE {new} RENAME TO {own}"
+            yield Statement(swap, replaces=name.sql, successor=new)
             yield from self._indexes(name)
             yield Statement(f"ANALYZE {name.sql}")
         if comment:
             yield self._commented(name, comment)
-
-    def swap(self, parts: tuple[str, ...], new: str) -> Statement:
-        old, own = table_name(self.spelling, parts), self.spelling.name(parts[-1])
-        sql = f"DROP TABLE IF EXISTS {old};\nALTER TABLE {new} RENAME TO {own}"
-        return Statement(sql, replaces=old, successor=new)
 
     def _indexes(self, name: Name) -> Iterator[Statement]:
         """The key's is on the very expressions that a merge joins by."""

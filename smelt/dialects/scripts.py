@@ -27,7 +27,7 @@ class Statement(NamedTuple):
     replaces: str = ""
     """A relation that it drops or redefines, and on which others' views may rest."""
     successor: str = ""
-    """The table that takes its place."""
+    """Where the table that takes its place is built, if not in place."""
 
 
 class Name(NamedTuple):
@@ -219,6 +219,10 @@ class Dialect(ABC):
         parts = tuple(part.name for part in table.parts)
         kind = f"{'MATERIALIZED ' * bool(node.meta.get('materialized'))}{node.text('kind').upper()}"
         return Name(kind, parts, table_name(self.spelling, parts))
+
+    def _beside(self, name: Name) -> str:
+        *schema, own = name.parts
+        return table_name(self.spelling, [*schema, f"_smelt_new_{own}"])
 
     def _table(self, name: Name) -> Table:
         return self._tables(name.parts) or Table({})

@@ -79,8 +79,10 @@ class TrinoDialect(Dialect):
                 for c, t in rows.columns.items()
             )
             select = f"SELECT {', '.join(items)} FROM (\n{select}\n)"
-        replaces = name.sql if name.kind == "TABLE" and node.args.get("replace") else ""
-        yield Statement(f"{' '.join(words)} AS\n{select}", index, replaces)
+        statement = Statement(f"{' '.join(words)} AS\n{select}", index)
+        if name.kind == "TABLE" and node.args.get("replace"):
+            statement = statement._replace(replaces=name.sql, successor=self._beside(name))
+        yield statement
 
     def _partitioning(self, clock: Clock, type_: str) -> str:
         column, unit = self.spelling.name(clock.column), clock.unit

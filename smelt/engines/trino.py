@@ -137,7 +137,22 @@ class _Session(ServerSession):
     def _write(self, statement: Statement) -> int:
         if self.link.lease:
             self.link.lease.confirm()
-        return self.send(statement.sql).affected
+        old, new = statement.replaces, statement.successor
+        if not old or self._partitioning_of(old) in ("", _partitioning(statement.sql)):
+            return self.send(statement.sql).affected
+        # Replaced in place, a table that has lost a partition column fails every later MERGE.
+        count = self._write(Statement(statement.sql.replace(old, new, 1)))
+        self._write(Statement(f"DROP TABLE {old}"))
+        self.send(f"ALTER TABLE {new} RENAME TO {old}")
+        return count
+
+    def _partitioning_of(self, table: str) -> str:
+        try:
+            return _partitioning(self.read(f"SHOW CREATE TABLE {table}")[0][0])
+        except EngineError as error:
+            if "does not exist" in str(error):
+                return ""
+            raise
 
     def _fill(self, table: str, types: list[str], rows: Rows) -> None:
         batches: list[list[str]] = []
@@ -152,6 +167,11 @@ class _Session(ServerSession):
         for batch in batches:
             values = f"(VALUES {', '.join(batch)}) AS cells({names})"
             self._write(Statement(f"INSERT INTO {table} SELECT {casts} FROM {values}"))
+
+
+def _partitioning(creation: str) -> str:
+    found = re.search(r"partitioning = ARRAY\[(.*?')\]", creation)
+    return found[1].replace('"', "") if found else ""
 
 
 class _Lease:

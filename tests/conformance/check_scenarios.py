@@ -11,9 +11,17 @@ REFUSED = {
     "a-model-reads-its-own-earlier-partitions-in-time-order": ("trino",),
     "a-deferred-model-waits-until-it-lags-too-far": ("trino",),
 }
+# It breaks a source's promise to show what a fold leaves unread, and Trino does not fold.
+ONLY_OF_FOLDS = "a-fold-reads-only-the-new-partition"
+CASES = [
+    pytest.param(engine, *scenario.values, id=f"{engine}-{scenario.id}")
+    for scenario in SCENARIOS
+    for engine in ("postgres", "trino")
+    if not (engine == "trino" and scenario.id.endswith(ONLY_OF_FOLDS))
+]
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.parametrize(("warehouse", "scenario"), CASES, indirect=["warehouse"])
 def test_tables_equal_their_select(repo, warehouse, scenario):
     played, steps = Mirrored(repo, warehouse), scenario["steps"]
     if warehouse.name in REFUSED.get(scenario["name"], ()):

@@ -70,7 +70,9 @@ def test_a_table_can_lose_or_change_its_clock(repo, warehouse):
     played = started(repo, warehouse, {"m.sql": DAILY})
     renamed = ["column: order_date", "column: day", "SELECT order_date", "SELECT order_date AS day"]
     played.play({"write": {"m.sql": renamed}, "run": ""})
+    played.play({"load": 2, "run": ""})
     played.play({"write": {"m.sql": FOLDED}, "run": ""})
+    played.play({"load": 3, "run": ""})
 
 
 def test_a_seed_keeps_its_values(repo, warehouse):
