@@ -77,5 +77,8 @@ def mixes(value: Value, type_: str) -> bool:
 
 def join_keys(value: Value) -> list[str]:
     """Never NULL, and all equal just if two values are not distinct. Engines hash only `=`."""
+    if value.family == "float":  # On Trino, NaN does not equal itself.
+        proper = f"COALESCE({value.sql} = {value.sql}, FALSE)"
+        return [f"CASE WHEN {proper} THEN {value.sql} ELSE 0 END", f"({value.sql} IS NULL)", proper]
     zero = _ZEROS.get(value.family or "")
     return [f"COALESCE({value.sql}, {zero})", f"({value.sql} IS NULL)"] if zero else []

@@ -131,8 +131,9 @@ class Expressions:
         else:
             sql = f"{left.sql} {_EQUALITIES[type(node)]} {right.sql}"
         if isinstance(node, exp.NullSafeEQ) and left.varies and right.varies:
-            pairs = zip(join_keys(left), join_keys(right), strict=False)
-            sql = " AND ".join(f"{a} = {b}" for a, b in pairs) or sql
+            ours, theirs = join_keys(left), join_keys(right)
+            if ours and len(ours) == len(theirs):
+                sql = " AND ".join(map("{} = {}".format, ours, theirs))
         return made_of([left, right], f"({sql})", "BOOLEAN")
 
     def _membership(self, node: exp.In) -> Value:

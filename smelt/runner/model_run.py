@@ -241,7 +241,9 @@ class ModelRun:
         ledger.prepare(self.session)
         if not self.profile.environment.capabilities.transactions:
             steps = list(steps)
-            self._foretell(steps, creates=creates)
+            self._foretell(
+                steps, replaces=creates and bool(self.mark and self.mark.table == mark.table)
+            )
         with self.session.transaction():
             self.execute([*opening, *[marking] * creates])
             for step in steps:
@@ -256,11 +258,11 @@ class ModelRun:
         ledger.committed(name, entry)
         return entry
 
-    def _foretell(self, steps: Sequence[Step], *, creates: bool) -> None:
+    def _foretell(self, steps: Sequence[Step], *, replaces: bool) -> None:
         """Where the record follows the data, leave one that is safe if the run dies between."""
         ledger, name = self.site.ledger, self.profile.name
         old, ranges = ledger.current(name, self.stored), union(step.writes for step in steps)
-        if old and creates:
+        if old and replaces:
             ledger.write(self.session, name, old, until_marked=self.text)
         elif old and ranges:
             ledger.write(

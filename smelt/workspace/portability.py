@@ -17,7 +17,7 @@ def with_target_refusals(profile: Profile, query: Query, inputs: Mapping[str, Fa
 
 
 def _refusals(profile: Profile, query: Query, inputs: Mapping[str, Facts]) -> Iterator[Refusal]:
-    tables = {
+    tables: dict[tuple[str, ...], Table] = {
         (f"smelt.{address}",): Table({column.name: column.type for column in facts.columns})
         for address, facts in inputs.items()
     }

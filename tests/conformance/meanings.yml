@@ -12,7 +12,8 @@ expressions:
   nulls:
     ["least(i, j)", "greatest(i, j, 0)", "least(s, 'b')", "greatest(d, '2026-01-01')", "coalesce(i, m)",
      "coalesce(d, '2000-01-01')", "nullif(i, j)", "ifnull(s, '')", "concat(s, i, '!')", s || i,
-     "concat_ws('-', s, d)", i IS NOT DISTINCT FROM j, i IS DISTINCT FROM j, "i NOT IN (1, NULL)", b IS TRUE,
+     "concat_ws('-', s, d)", i IS NOT DISTINCT FROM j, i IS DISTINCT FROM j,
+     f / 0 IS NOT DISTINCT FROM f / 0, f / 0 IS NOT DISTINCT FROM f, "i NOT IN (1, NULL)", b IS TRUE,
      b IS NOT FALSE, i IS TRUE, NOT i, "if(i, 'y', 'n')", "CASE j WHEN 2 THEN 'two' WHEN NULL THEN 'none' END",
      "CASE WHEN b THEN 1 WHEN i > 0 THEN 2.5 END", "NULL", NULL + 1, "i IN ('1', '7')"]
   text:
