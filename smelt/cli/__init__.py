@@ -12,6 +12,7 @@ from smelt.cli.check import check
 from smelt.cli.ci import ci
 from smelt.cli.clean import clean
 from smelt.cli.columns import table, type_
+from smelt.cli.examples import examples
 from smelt.cli.explain import explain
 from smelt.cli.group import Commands
 from smelt.cli.history import history
@@ -49,7 +50,8 @@ from smelt.cli.verify import verify
         unit_test,
         verify,
     ],
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=examples("smelt init shop", "smelt explain --diff", "smelt build"),
 )
 @click.version_option(None, "-V", "--version", package_name="smelt")
 @click.option("--scope", hidden=True)

@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from smelt.cli import options, run_options
+from smelt.cli.examples import examples
 
 
-@click.command()
+@click.command(epilog=examples("smelt build", "smelt build --start 2026-03-02 --end 2026-03-16"))
 @options.select
 @options.exclude
 @run_options.building

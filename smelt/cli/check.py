@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from smelt.cli import run_options
+from smelt.cli.examples import examples
 
 
-@click.command()
+@click.command(epilog=examples("smelt check", "smelt check --select not_null --json"))
 @click.option(
     "-s", "--select", multiple=True, metavar="TEXT", help="Only names that hold this. Repeatable."
 )

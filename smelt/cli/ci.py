@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 import click
 
 from smelt.cli import options
+from smelt.cli.examples import examples
 
 if TYPE_CHECKING:
     from smelt.diff.gate import FailOn
 
 
-@click.command()
+@click.command(epilog=examples("smelt ci --fail-on risk"))
 @options.project_dir
 @options.select
 @click.option(

@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 
 from smelt.cli import options
+from smelt.cli.examples import examples
 
 _DUCKDB_MAGIC = slice(8, 12), b"DUCK"
 
 
-@click.command()
+@click.command(epilog=examples("smelt clean"))
 @options.project_dir
 def clean(project_dir: Path) -> None:
     """Delete the files in target/, except databases."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from smelt.cli import options
+from smelt.cli.examples import examples
 from smelt.diagnostics import Diagnostic, SmeltError
 
 if TYPE_CHECKING:
@@ -17,11 +18,17 @@ if TYPE_CHECKING:
 _scope = click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
 
 
-@click.command()
+@click.command(epilog=examples("smelt table core.sales"))
 @click.argument("model")
 @options.project_dir
 @_scope
-@click.option("--format", "format_", type=click.Choice(["table", "json"]), default="table")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["table", "json"]),
+    default="table",
+    help="For people, or for programs.",
+)
 def table(model: str, project_dir: Path, scope: str | None, format_: str) -> None:
     """Show the columns of a model, a source or a seed. Works offline."""
     from smelt.render.escaping import plain
@@ -39,7 +46,7 @@ def table(model: str, project_dir: Path, scope: str | None, format_: str) -> Non
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
-@click.command("type")
+@click.command("type", epilog=examples("smelt type core.daily_revenue"))
 @click.argument("model", required=False)
 @options.project_dir
 @_scope

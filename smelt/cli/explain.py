@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from smelt.cli import options
+from smelt.cli.examples import examples
 
 if TYPE_CHECKING:
     from smelt.diff.gate import FailOn
@@ -24,8 +25,9 @@ _TECHNIQUES = {
 
 
 @click.command(
-    epilog="\b\nExamples:\n  smelt explain --diff --fail-on downgrade\n"
-    "  smelt explain marts.daily_revenue"
+    epilog=examples(
+        "smelt explain --diff --fail-on downgrade", "smelt explain core.daily_revenue --show-sql"
+    )
 )
 @click.argument("name", required=False)
 @options.project_dir

@@ -25,6 +25,8 @@ class Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if ctx.resilient_parsing:  # The shell is completing a word, so nothing is said.
+            return super().resolve_command(ctx, args)
         if args[0] not in self.commands:
             unsupported.refuse_command(args[0])
         return super().resolve_command(ctx, unsupported.without_ignored_flags(args[0], args))

@@ -5,11 +5,19 @@ from typing import Any
 import click
 
 from smelt.cli import run_options
+from smelt.cli.examples import examples
 
 
-@click.command()
+@click.command(epilog=examples("smelt history", "smelt history core.daily_revenue --limit 3"))
 @click.argument("model", required=False)
-@click.option("-l", "--limit", type=click.IntRange(min=1), default=10, show_default=True)
+@click.option(
+    "-l",
+    "--limit",
+    type=click.IntRange(min=1),
+    default=10,
+    show_default=True,
+    help="How many runs.",
+)
 @run_options.place
 def history(model: str | None, limit: int, **given: Any) -> None:
     """List past runs, or those of one model, newest first."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from smelt.cli.examples import examples
 from smelt.diagnostics import Diagnostic, SmeltError
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _IGNORE_FILE = ".gitignore"
 
 
-@click.command()
+@click.command(epilog=examples("smelt init shop", "smelt init --github"))
 @click.argument("directory", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
 @click.option(
     "--github",

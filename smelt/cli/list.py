@@ -6,18 +6,27 @@ from typing import TYPE_CHECKING
 import click
 
 from smelt.cli import options
+from smelt.cli.examples import examples
 from smelt.diagnostics import SmeltError
 
 if TYPE_CHECKING:
     from smelt.project.loader import Project
 
 
-@click.command("list")
+@click.command(
+    "list", epilog=examples("smelt list", "smelt list --select +core.sales --format json")
+)
 @options.project_dir
 @options.select
 @options.exclude
 @click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
-@click.option("--format", "format_", type=click.Choice(["text", "json"]), default="text")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="For people, or for programs.",
+)
 def list_(
     project_dir: Path,
     select: tuple[str, ...],

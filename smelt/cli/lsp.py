@@ -5,10 +5,11 @@ from pathlib import Path
 
 import click
 
+from smelt.cli.examples import examples
 from smelt.diagnostics import Diagnostic, SmeltError
 
 
-@click.command()
+@click.command(epilog=examples("smelt lsp", "smelt lsp --write-schemas .vscode"))
 @click.option(
     "--write-schemas",
     "folder",

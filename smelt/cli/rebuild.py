@@ -5,9 +5,12 @@ from typing import Any
 import click
 
 from smelt.cli import options, run_options
+from smelt.cli.examples import examples
 
 
-@click.command()
+@click.command(
+    epilog=examples("smelt rebuild core.daily_revenue --start 2026-03-02 --end 2026-03-09")
+)
 @click.argument("selectors", metavar="SELECTOR...", nargs=-1, required=True)
 @options.exclude
 @run_options.building

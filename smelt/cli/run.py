@@ -5,10 +5,13 @@ from typing import Any
 import click
 
 from smelt.cli import options, run_options
+from smelt.cli.examples import examples
 
 
 @click.command(
-    epilog="\b\nExamples:\n  smelt run\n  smelt run --start 2026-03-01 --end 2026-03-02 -s sales+"
+    epilog=examples(
+        "smelt run", "smelt run --start 2026-03-16 --end 2026-03-17 --select core.sales+"
+    )
 )
 @options.select
 @options.exclude

@@ -5,9 +5,12 @@ from typing import Any
 import click
 
 from smelt.cli import options, run_options
+from smelt.cli.examples import examples
 
 
-@click.command()
+@click.command(
+    epilog=examples("smelt seed", "smelt seed --select seeds.campaign_days --full-refresh")
+)
 @options.select
 @run_options.place
 @run_options.jobs

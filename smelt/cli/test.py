@@ -7,9 +7,12 @@ from pathlib import Path
 import click
 
 from smelt.cli import options, run_options
+from smelt.cli.examples import examples
 
 
-@click.command("test")
+@click.command(
+    "test", epilog=examples("smelt test", "smelt test --select revenue --junit junit.xml")
+)
 @options.project_dir
 @click.option(
     "-s", "--select", multiple=True, metavar="TEXT", help="Only names that hold this. Repeatable."

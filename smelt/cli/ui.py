@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 
 from smelt.cli import options
+from smelt.cli.examples import examples
 from smelt.diagnostics import Diagnostic, SmeltError
 
 
-@click.command(epilog="\b\nExamples:\n  smelt ui --diff\n  smelt ui --output project.html")
+@click.command(epilog=examples("smelt ui --diff", "smelt ui --output project.html"))
 @options.project_dir
 @options.diff
 @click.option(

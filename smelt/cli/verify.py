@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from smelt.cli import options, run_options
+from smelt.cli.examples import examples
 
 if TYPE_CHECKING:
     from smelt.cli.running import Flags
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _ADVICE = "If input has arrived since the last run, `smelt run` takes it in. Otherwise, to repair:"
 
 
-@click.command()
+@click.command(epilog=examples("smelt verify", "smelt verify --select core.daily_revenue --json"))
 @options.select
 @options.exclude
 @run_options.place
