@@ -205,3 +205,13 @@ cases:
           SELECT k, SUM(n) AS n FROM smelt.m GROUP BY k
     - {run: --select reader --start 2026-01-01 --end 2026-01-02}
     - *run
+
+  a-late-row-after-an-expiry-does-not-block-a-fold-by-day:
+    - {write: {models/m.sql: *daily}}
+    - {write: {models/m.sql: ["refresh:", "grain: key\nrefresh:"]}}
+    - *five_days
+    - *day_5
+    - {run: --today 2026-01-05}
+    - *day_1_expires
+    - *day_5
+    - {run: --today 2026-01-07, rows: {SELECT SUM(n) FROM m: [[13]]}}
