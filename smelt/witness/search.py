@@ -99,7 +99,8 @@ class _Search:
         results = self._results(rows)
         if not results or not (shown := test(*results)):
             return None
-        given = {0: "no rows", 1: "this row"}.get(len(rows), f"these {len(rows)} rows")
+        few = {0: "no source rows", 1: "this row"}  # Seeds keep theirs.
+        given = few.get(len(rows), f"these {len(rows)} rows")
         return Witness(
             f"With {given}, {shown}.",
             tuple(self._experiment.inputs()),
