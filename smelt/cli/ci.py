@@ -34,7 +34,7 @@ def ci(
     witness: bool,
     witness_seconds: float,
 ) -> None:
-    """Review a pull request in GitHub Actions, and keep one comment on it up to date.
+    """Review a pull request in GitHub Actions, in one updated comment.
 
     Reads the job's GITHUB_* variables, and the token in GITHUB_TOKEN.
     """

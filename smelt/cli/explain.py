@@ -77,7 +77,7 @@ def explain(
     witness_seconds: float,
     accept: tuple[str, ...],
 ) -> None:
-    """Show what the project or one model guarantees, or what a change shifts. Works offline."""
+    """Show what models guarantee, or what a change shifts. Works offline."""
     of_sql = {"--show-sql": show_sql, "--technique": technique}
     if ref is not None:
         others = {"NAME": name, "--period": period, "--scope": scope, "--target": target}

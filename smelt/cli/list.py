@@ -34,7 +34,7 @@ def list_(
     scope: str | None,
     format_: str,
 ) -> None:
-    """List what a project declares, and every problem in its declarations."""
+    """List what a project declares, and every problem in that."""
     import json
 
     from smelt.project import selectors

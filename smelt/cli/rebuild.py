@@ -16,7 +16,7 @@ from smelt.cli.examples import examples
 @run_options.building
 @run_options.dry_run
 def rebuild(selectors: tuple[str, ...], **flags: Any) -> None:
-    """Redo a window of some models and of all above them, changed or not."""
+    """Redo a window of models and their ancestors, changed or not."""
     from smelt.cli.running import Flags, carry_out
 
     if flags["start"] is None:

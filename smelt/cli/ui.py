@@ -21,7 +21,7 @@ from smelt.diagnostics import Diagnostic, SmeltError
 )
 @options.witness_seconds
 def ui(project_dir: Path, ref: str | None, output: Path | None, witness_seconds: float) -> None:
-    """Open the project as a web page: one HTML file that needs no network or server."""
+    """Open the project as a web page. It is one HTML file that needs no network or server."""
     import tempfile
     import webbrowser
 
