@@ -22,13 +22,7 @@ _scope = click.option("--scope", metavar="PREFIX", help="Look names up under thi
 @click.argument("model")
 @options.project_dir
 @_scope
-@click.option(
-    "--format",
-    "format_",
-    type=click.Choice(["table", "json"]),
-    default="table",
-    help="For people, or for programs.",
-)
+@options.format_("table")
 def table(model: str, project_dir: Path, scope: str | None, format_: str) -> None:
     """Show the columns of a model, a source or a seed. Works offline."""
     from smelt.render.escaping import plain

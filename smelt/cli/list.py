@@ -20,13 +20,7 @@ if TYPE_CHECKING:
 @options.select
 @options.exclude
 @click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
-@click.option(
-    "--format",
-    "format_",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    help="For people, or for programs.",
-)
+@options.format_("text")
 def list_(
     project_dir: Path,
     select: tuple[str, ...],

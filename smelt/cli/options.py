@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -38,3 +40,9 @@ witness_seconds = click.option(
     metavar="SECONDS",
     help="How long the search for witnesses may take in all.",
 )
+
+
+def format_(default: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    choices = click.Choice([default, "json"])
+    help_ = "For people, or for programs."
+    return click.option("--format", "format_", type=choices, default=default, help=help_)
