@@ -195,7 +195,10 @@ class Queries:
         value, distinct = self.expressions(scope), node.args.get("distinct")
         on = distinct.args["on"].expressions if distinct and distinct.args.get("on") else []
         groups = [self._item_or_value(key, items, scope) for key in on]
-        layer = _Layer(items, rest, self._order(node, items, scope), groups)
+        order = self._order(node, items, scope)
+        if distinct and not on and any(key.value not in items.values() for key in order):
+            groups = list(items.values())  # A key that is not selected must not tell rows apart.
+        layer = _Layer(items, rest, order, groups)
         if qualify := node.args.get("qualify"):
             layer = self._around(layer, value.condition(qualify.this))
         if groups:
