@@ -32,6 +32,11 @@ def from_formula(column: Column, formula: Scalar) -> Iterator[Dependency]:
         yield Dependency(formula.reads, column.reads, rowwise=True)
     if argument := _behind(formula):
         yield Dependency(column.reads, argument.reads, rowwise=True)
+    elif isinstance(formula, Call) and formula.name == "coalesce":
+        # Wherever the first value is not NULL, the result is that value.
+        first = formula.args[0]
+        if (first.family, column.family) in _CASTS_EXACTLY and (argument := _behind(first)):
+            yield Dependency(column.reads, argument.reads, guard=argument.reads, rowwise=True)
 
 
 def equated(condition: Scalar) -> Iterator[tuple[Scalar, Scalar]]:

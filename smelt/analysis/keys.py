@@ -1,9 +1,9 @@
 """Keys, dependencies and non-NULL columns, for every operator of a tree."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import islice, product
+from itertools import combinations, islice, product
 from typing import TypeAlias, assert_never
 
 from smelt.analysis import functions
@@ -334,9 +334,8 @@ def _union(union: UnionAll, below: list[Dependencies]) -> Dependencies:
     exact = [c for c in union.outputs if _widens_exactly([columns[c] for _, columns in arms])]
     labels = [c for c in exact if all(columns[c] in rows.values for rows, columns in arms)]
     labels = [c for c in labels if c.family != "interval"]  # A month equals 30 days.
-    labellings = {tuple(rows.values[columns[c]].value for c in labels) for rows, columns in arms}
-    if len(labellings) == len(arms):
-        rules.append(_settles(labels, [union.arm]))
+    written = {c: [rows.values[columns[c]].value for rows, columns in arms] for c in labels}
+    rules += [_settles(chosen, [union.arm]) for chosen in _telling_labels(written, len(arms))]
     rules += [_settles([union.arm], labels)]
     arm_keys = []
     for rows, columns in arms:
@@ -345,6 +344,19 @@ def _union(union: UnionAll, below: list[Dependencies]) -> Dependencies:
     for choice in islice(product(*arm_keys), 16):
         rules.append(_settles([union.arm, *(c for key in choice for c in key)], [union.row]))
     return Dependencies((union.row,), tuple(rules), frozenset((union.row, *not_null)))
+
+
+def _telling_labels(
+    labels: Mapping[Column, Sequence[object]], arms: int
+) -> Iterator[tuple[Column, ...]]:
+    """The constants that tell the arms apart: one alone, two together, or all of them."""
+
+    def tells(chosen: tuple[Column, ...]) -> bool:
+        return len({tuple(labels[c][arm] for c in chosen) for arm in range(arms)}) == arms
+
+    yield from filter(tells, combinations(labels, 1))
+    others = [c for c in labels if not tells((c,))]
+    yield from filter(tells, [*combinations(others, 2), tuple(others)])
 
 
 def _widens_exactly(columns: list[Column]) -> bool:

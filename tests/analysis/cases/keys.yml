@@ -28,6 +28,27 @@ a-full-join-on-both-keys:
 labelled-arms:
   sql: SELECT 'e' AS side, id FROM @events UNION ALL SELECT 'a', id FROM @arrivals
   keys: [[side, id]]
+one-label-of-several-tells-the-arms-apart:
+  sql: SELECT 'e' AS side, 0 AS w, id FROM @events UNION ALL SELECT 'a', 0, id FROM @arrivals
+  keys: [[side, id]]
+a-lookup-written-as-a-union:
+  sql: SELECT e.id, l.name FROM @events e LEFT JOIN (SELECT 1 AS k, 'one' AS name UNION ALL SELECT 2, 'two') l USING (k)
+  keys: [[id]]
+a-lookup-written-as-a-union-with-two-key-columns:
+  sql: SELECT e.id FROM @events e LEFT JOIN (SELECT 1 AS k, 1 AS n, 'a' AS v UNION ALL SELECT 1, 2, 'b' UNION ALL SELECT 2, 1, 'c') l USING (k, n)
+  keys: [[id]]
+a-lookup-written-as-a-union-that-repeats-its-key:
+  sql: SELECT e.id FROM @events e LEFT JOIN (SELECT 1 AS k, 'one' AS name UNION ALL SELECT 1, 'uno') l USING (k)
+  keys: []
+a-default-for-a-key-that-is-never-null:
+  sql: SELECT COALESCE(id, 0) AS id FROM @events
+  keys: [[id]]
+a-default-for-a-key-that-can-be-null:
+  sql: SELECT COALESCE(k, 0) AS k FROM (SELECT DISTINCT k FROM @events)
+  keys: []
+a-default-for-a-key-that-a-join-pads:
+  sql: SELECT COALESCE(a.id, 0) AS id FROM @events e LEFT JOIN @arrivals a ON a.id = e.id
+  keys: []
 labelled-arms-padded-with-null:
   sql: SELECT 'e' AS side, id, NULL AS k FROM @events UNION ALL SELECT 't', NULL, k FROM @things
   keys: [[side, id, k]]
