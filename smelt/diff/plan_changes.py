@@ -10,6 +10,7 @@ from smelt.diff.column_changes import Versions
 from smelt.diff.dimensions import Delta, graded
 from smelt.diff.report import Direction, Json
 from smelt.planning.bounds import in_words, margins_of, microseconds
+from smelt.planning.cells import NO_CLOCK
 from smelt.planning.profile import BACKFILL, Bound, Cell, Probe, Profile, Refusal
 from smelt.project.names import short_name
 
@@ -74,6 +75,8 @@ def _cells(versions: Versions) -> Iterator[Delta]:
     old, new = versions.old, versions.new
     # Where every change already reworked the whole model, another such cell costs no more.
     was_whole = {cell.trigger.input for cell in old.cells if cell.not_local}
+    # New rows of a clocked input rework only what they reach, even where that reads far back.
+    was_whole -= _followed_by_time(old) - _followed_by_time(new)
     newly_whole = {cell.trigger.input for cell in new.cells if cell.not_local} - was_whole
 
     def match(before: Cell, after: Cell) -> bool:
@@ -105,6 +108,11 @@ def _cells(versions: Versions) -> Iterator[Delta]:
             yield from _technique(max(befores, key=lambda cell: cell.technique.cost), after)
         else:
             yield one_sided(after, added=True, matters=bool(old.cells and after.not_local))
+
+
+def _followed_by_time(profile: Profile) -> set[str]:
+    arrivals = (cell for cell in profile.cells if cell.trigger.kind == "NewData")
+    return {cell.trigger.input for cell in arrivals if cell.not_local != NO_CLOCK}
 
 
 def _technique(before: Cell, after: Cell) -> Iterator[Delta]:

@@ -76,6 +76,24 @@ def test_exit_codes(edit, tripped, repo, baseline):
         assert repo.smelt("explain", "--diff", "--fail-on", level).exit_code == (level in tripped)
 
 
+def test_a_running_total_by_window_loses_its_route_too(repo):
+    running = """---
+refresh: incremental
+timeseries: {event_time_column: day, partition_column: day, granularity: day}
+---
+SELECT user_id, day, SUM(total_amount) OVER (PARTITION BY user_id ORDER BY day) AS x
+FROM smelt.user_daily_spend
+"""
+    repo.write(PROJECT | {"models/running.sql": running})
+    repo.commit()
+    repo.write({"models/user_daily_spend.sql": COSTLIER})
+
+    (entry,) = repo.smelt("explain", "--diff", "--json", "-s", "running").json()["models"]
+
+    story = entry["stories"][0]
+    assert (story["severity"], story["lead"]) == ("cost", "Maintenance route lost")
+
+
 def test_a_selection_narrows_the_report_and_the_gate_but_keeps_the_cause(repo, baseline):
     repo.write({"models/user_daily_spend.sql": COSTLIER, "models/new.sql": "SELECT 1 AS one"})
 
