@@ -33,7 +33,7 @@ from smelt.analysis.relations import Lowered, Output, Scan, UnionAll, Window, wa
 from smelt.analysis.repeats import Repeats
 from smelt.analysis.scalars import Column
 from smelt.analysis.time_links import derive_links, links_among
-from smelt.analysis.time_terms import is_time
+from smelt.analysis.time_terms import is_midnight, is_time
 from smelt.diagnostics import Location
 
 # Every two times that come from the same columns are linked, which is quadratic.
@@ -123,6 +123,7 @@ def _derive(
                 lineage.values(column), lambda scan, c: [(scan.name, c.name)] if c else []
             ),
             copied=column.formula is None,
+            midnight=is_midnight(column),
             fingerprint=lineage.fingerprint(column),
             location=output.location,
         )

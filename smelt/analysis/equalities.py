@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from smelt.analysis import functions
 from smelt.analysis.dependencies import NONE, Dependency
 from smelt.analysis.scalars import Call, Column, Constant, Scalar, calls_in
+from smelt.analysis.time_terms import is_midnight
 
 _CASTS_EXACTLY = {
     *(("integer", family) for family in ("integer", "decimal", "text")),
     *(("date", family) for family in ("date", "timestamp", "text")),
-    ("timestamp", "timestamp"),
+    *(("timestamp", family) for family in ("timestamp", "text")),
+    ("decimal", "text"),
     ("text", "text"),
 }
 
@@ -87,6 +89,12 @@ def _behind(value: Scalar) -> Column | None:
     match value:
         case Column():
             return value
+        case Call("cast", (inner, _)) if value.family == "date" and is_midnight(inner):
+            return _behind(inner)
+        case (Call("trycast", (inner, _))
+              | Call("dpipe", (Constant(str()), inner, *_))
+              | Call("dpipe", (inner, Constant(str()), *_))) if value.family == "text":  # fmt: skip
+            return _behind(inner) if (inner.family, "text") in _CASTS_EXACTLY else None
         case Call("cast", (inner, Constant(str(target)))):
             rounds = value.family == "timestamp" and "(" in target
             exact = (inner.family, value.family) in _CASTS_EXACTLY and not rounds

@@ -115,6 +115,8 @@ class ColumnFacts:
     """The columns of direct inputs that it is computed from."""
     copied: bool = field(default=False, compare=False)
     """It is an input's column, passed on as it is."""
+    midnight: bool = field(default=False, compare=False)
+    """Its own model truncates it to the start of a day."""
     fingerprint: str = field(default="", compare=False)
     location: Location | None = field(default=None, compare=False)
 

@@ -49,6 +49,21 @@ def is_time(value: Scalar) -> bool:
     return value.family in ("date", "timestamp")
 
 
+def is_midnight(value: Scalar) -> bool:
+    """Whether a time is always the start of a day, so that its date says all of it."""
+    match value:
+        case _ if value.family == "date":
+            return True
+        case Column(formula=formula) if formula is not None:
+            return is_midnight(formula)
+        case Call("timestamptrunc", args):
+            _, unit = _truncation(args)
+            return unit is not None and unit.longest >= DAY
+        case Call("range" | "generate_series", (start, _, Constant(Duration(_, step)), *_)):
+            return is_midnight(start) and step % DAY == 0
+    return False
+
+
 def own_grid(value: Scalar) -> Span:
     """Dates and integers take only whole values."""
     return SAME if value.family == "timestamp" else along(Align(DAYS))
@@ -137,8 +152,7 @@ def _term(value: Scalar) -> Term | None:
             rounds = value.family == "date" and inner.family == "timestamp"
             return _truncated(_term(inner), DAYS) if rounds else _term(inner)
         case Call("timestamptrunc", args):
-            inner, name = args[:2] if isinstance(args[1], Constant) else args[1::-1]
-            unit = isinstance(name, Constant) and UNITS.get(str(name.value).lower().rstrip("s"))
+            inner, unit = _truncation(args)
             return _truncated(_term(inner), unit) if unit else None
         case Call("datebin", (Constant(Duration(months, length)), inner)):
             if length > 0 and not months and (inner.family == "timestamp" or length % DAY == 0):
@@ -155,6 +169,13 @@ def _term(value: Scalar) -> Term | None:
         case Call("sub", (inner, Constant() as amount)):
             return _moved(_term(inner), shifted(amount, -1, value.location))
     return None
+
+
+def _truncation(args: tuple[Scalar, ...]) -> tuple[Scalar, Unit | None]:
+    inner, name = args[:2] if isinstance(args[1], Constant) else args[1::-1]
+    if not isinstance(name, Constant):
+        return inner, None
+    return inner, UNITS.get(str(name.value).lower().rstrip("s"))
 
 
 def _truncated(term: Term | None, unit: Unit) -> Term | None:

@@ -45,7 +45,9 @@ def _is_retyped_here(versions: Versions, before: ColumnFacts, after: ColumnFacts
 
 
 def _column_loss(before: ColumnFacts, after: ColumnFacts) -> str:
-    """A count or a rank is a BIGINT because DuckDB says so, not because it needs to be."""
+    """A count is a BIGINT, and a month a TIMESTAMP, because DuckDB says so, not from need."""
+    if before.midnight and after.type == "DATE":
+        return ""
     counts = before.type == "BIGINT" and (before.rank or before.tally.counted)
     return _loss("INTEGER" if counts else before.type, after.type)
 

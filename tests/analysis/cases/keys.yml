@@ -49,6 +49,27 @@ a-default-for-a-key-that-can-be-null:
 a-default-for-a-key-that-a-join-pads:
   sql: SELECT COALESCE(a.id, 0) AS id FROM @events e LEFT JOIN @arrivals a ON a.id = e.id
   keys: []
+a-month-cast-to-a-date:
+  sql: SELECT m::DATE AS m FROM (SELECT DISTINCT date_trunc('month', ts) AS m FROM @events)
+  keys: [[m]]
+an-hour-cast-to-a-date:
+  sql: SELECT h::DATE AS h FROM (SELECT DISTINCT date_trunc('hour', ts) AS h FROM @events)
+  keys: []
+a-calendar-of-days:
+  sql: SELECT t::DATE AS d FROM range(DATE '2026-01-01', DATE '2026-02-01', INTERVAL 1 DAY) r(t)
+  keys: [[d]]
+a-calendar-of-hours:
+  sql: SELECT t::DATE AS d FROM range(DATE '2026-01-01', DATE '2026-01-03', INTERVAL 12 HOUR) r(t)
+  keys: []
+a-key-with-a-prefix:
+  sql: SELECT 'e-' || id AS id FROM @events
+  keys: [[id]]
+a-key-tried-as-text:
+  sql: SELECT TRY_CAST(id AS VARCHAR) AS id FROM @events
+  keys: [[id]]
+a-key-tried-as-a-smaller-integer:
+  sql: SELECT TRY_CAST(id + 1000 AS TINYINT) AS id FROM @events
+  keys: []
 labelled-arms-padded-with-null:
   sql: SELECT 'e' AS side, id, NULL AS k FROM @events UNION ALL SELECT 't', NULL, k FROM @things
   keys: [[side, id, k]]

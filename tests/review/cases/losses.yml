@@ -149,6 +149,10 @@ cases:
     after: {m.sql: ["placed_at,", "placed_at::DATE AS placed_at,"]}
     truth: {differs: m}
     expect: [{model: m, severity: risk, kind: lossy_type, says: time of day}]
+  - name: month-cast-to-a-date
+    before: {m.sql: "SELECT date_trunc('month', placed_at) AS m FROM smelt.sources.shop.orders GROUP BY 1"}
+    after: {m.sql: [" AS m", "::DATE AS m"]}
+    expect: no_downgrade
   - name: id-narrowed-at-its-source
     before: {m.sql: *priced}
     after: {sources/shop/orders.yml: [BIGINT, INTEGER]}
