@@ -111,6 +111,7 @@ NEVER_NULL = _names("""
     isnull nullsafeeq nullsafeneq is concat array struct random uuid now current_date
     current_timestamp hash exists
 """)
+SERIES = _names("range generate_series generateseries")
 FIRST_PRESENT = _names("coalesce greatest least")
 COUNTS = _names("count approx_count_distinct grouping") | RANKS
 # Never NULL over one or more values that are not.

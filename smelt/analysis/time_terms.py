@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from smelt.analysis.functions import SERIES
 from smelt.analysis.scalars import Call, Column, Constant, Duration, Scalar
 from smelt.analysis.timeline import (
     DAY,
@@ -59,7 +60,9 @@ def is_midnight(value: Scalar) -> bool:
         case Call("timestamptrunc", args):
             _, unit = _truncation(args)
             return unit is not None and unit.longest >= DAY
-        case Call("range" | "generate_series", (start, _, Constant(Duration(_, step)), *_)):
+        case Call("explode", (Call() as series,)):
+            return is_midnight(series)
+        case Call(name, (start, _, Constant(Duration(_, step)), *_)) if name in SERIES:
             return is_midnight(start) and step % DAY == 0
     return False
 

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from smelt.analysis.lowering.expressions import Expressions
 from smelt.analysis.lowering.scope import Context, Ctes, Scope, Unsupported
-from smelt.analysis.lowering.tables import attach_subqueries, lower_from
+from smelt.analysis.lowering.tables import attach_subqueries, lower_from, unnesting
 from smelt.analysis.lowering.windows import frame_scalar, lower_frame, sort_keys, window_clause
 from smelt.analysis.relations import (
     Aggregate,
@@ -18,7 +18,6 @@ from smelt.analysis.relations import (
     Join,
     Limit,
     Lowered,
-    Opaque,
     Output,
     Project,
     Relation,
@@ -353,7 +352,7 @@ class _Select:
                 assert column.formula is not None
                 column.formula = self._prepare(column.formula)
             at = unnests[0].location or self._locate(self._node)
-            self._relation = Join("inner", self._relation, Opaque("UNNEST", unnests, at), (), at)
+            self._relation = Join("inner", self._relation, unnesting(unnests, at), (), at)
         if expressions.subqueries:
             self._relation = attach_subqueries(self._relation, expressions, value)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from smelt.analysis.functions import common_family, family_of_type
+from smelt.analysis.functions import SERIES, common_family, family_of_type
 from smelt.analysis.lowering.expressions import Expressions
 from smelt.analysis.lowering.scope import Context, Ctes, Scope, Unsupported, distinct_names
 from smelt.analysis.relations import (
@@ -72,6 +72,16 @@ def lower_values(context: Context, node: exp.Expr, ctes: Ctes, parent: Scope | N
             unique.append(columns[-1])
     at = context.query.locate(node)
     return _selecting(Opaque("VALUES", tuple(columns), at, tuple(unique), single=len(rows) == 1))
+
+
+def unnesting(
+    columns: tuple[Column, ...], at: Location, below: tuple[Relation, ...] = ()
+) -> Opaque:
+    """A series never repeats a value, unless a longer list beside it pads it with NULLs."""
+    match columns:
+        case [Column(formula=Call(_, (Call(name),)))] if name in SERIES:
+            return Opaque("UNNEST", columns, at, unique=columns, below=below)
+    return Opaque("UNNEST", columns, at, below=below)
 
 
 def _selecting(rows: Opaque) -> Lowered:
@@ -186,7 +196,7 @@ class _From:
             column = Column(name, "timestamp" if dated else "integer", Call(name, args))
             return _selecting(Opaque(name, (column,), at, unique=(column,), below=below))
         column = Column("unnest", None, Call("explode", args))
-        return _selecting(Opaque("UNNEST", (column,), at, below=below))
+        return _selecting(unnesting((column,), at, below))
 
     def _join(self, left: Tables, right: Tables, node: exp.Join) -> Tables:
         if node.method == "POSITIONAL":

@@ -58,6 +58,19 @@ an-hour-cast-to-a-date:
 a-calendar-of-days:
   sql: SELECT t::DATE AS d FROM range(DATE '2026-01-01', DATE '2026-02-01', INTERVAL 1 DAY) r(t)
   keys: [[d]]
+a-calendar-unnested:
+  sql: SELECT unnest(generate_series(DATE '2026-01-01', DATE '2026-02-01', INTERVAL 1 DAY))::DATE AS d
+  keys: [[d]]
+a-series-unnested-for-each-row:
+  sql: SELECT id, i FROM @events, unnest(range(n)) u(i)
+  keys: [[id, i]]
+a-series-unnested-beside-a-longer-list:
+  sql: SELECT unnest(range(2)) AS i, unnest([1, 1, 1, 1]) + 1 AS j
+  keys: []
+a-series-unnested-before-a-longer-one:
+  sql: SELECT unnest(range(2)) AS i, i + 1 AS k, unnest(range(5)) AS j
+  keys: []
+  not_null: []
 a-calendar-of-hours:
   sql: SELECT t::DATE AS d FROM range(DATE '2026-01-01', DATE '2026-01-03', INTERVAL 12 HOUR) r(t)
   keys: []
