@@ -13,6 +13,7 @@ from benchmarks.tools import ROOT, install
 # Each suite, and the number of models it runs on by default.
 SUITES = {
     "review": (review.benchmark, 2000),
+    "size": (review.against_size, 2000),
     "editor": (editor.benchmark, 2000),
     "run": (runs.against_peers, 200),
     "history": (runs.against_history, 200),

@@ -49,8 +49,9 @@ def typical(runs: Sequence[Cost]) -> Cost:
 def run(command: Sequence[str | Path], cwd: Path) -> Cost:
     """Run a command once. If it fails, the benchmark ends with what it printed."""
     with tempfile.TemporaryFile("w+", encoding="utf-8") as stdout:
+        environment = os.environ | ENVIRONMENT | {"SMELT_CACHE_DIR": str(cache_of(cwd))}
         started = time.perf_counter()
-        process = subprocess.Popen(command, cwd=cwd, env=os.environ | ENVIRONMENT, stdout=stdout)
+        process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=stdout)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -59,6 +60,15 @@ def run(command: Sequence[str | Path], cwd: Path) -> Cost:
     if process.returncode:
         sys.exit(f"{printed}{' '.join(map(str, command))}: exit {process.returncode}")
     return Cost(seconds, usage.ru_maxrss / MAXRSS_PER_MIB, printed)
+
+
+def cache_of(project: Path) -> Path:
+    """Where smelt keeps its analysis of a project: not among the user's own."""
+    return project.with_name(f"{project.name}-cache")
+
+
+def ratio(cost: Cost, base: Cost) -> str:
+    return f"{cost.seconds / base.seconds:.1f}×"
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

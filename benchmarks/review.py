@@ -1,4 +1,4 @@
-"""How long a reviewer waits to learn what a pull request changed, with no cache on either side.
+"""How long a reviewer waits to learn what a pull request changed, with empty caches and full ones.
 
 dbt parses the baseline, then lists `state:modified+`. smelt runs `explain --diff`.
 """
@@ -10,31 +10,47 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.dag import Dag, Model, Regression
+from benchmarks.dag import Dag, Model, Regression, generate
 from benchmarks.flavours import Files, dbt_model, dbt_project, smelt_model, smelt_project, write
-from benchmarks.measure import Cost, measure, run, table
+from benchmarks.measure import Cost, cache_of, measure, ratio, run, table
 from benchmarks.tools import Tools
 
 GIT = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
 GIT += ["-c", "commit.gpgsign=false", "-c", "maintenance.auto=false"]
+WHOLE = "Every model"
+
+
+class _Timing(NamedTuple):
+    cold: Cost
+    warm: Cost
 
 
 def benchmark(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
     by_smelt = _time_smelt(dag, tools, scratch / "smelt", repeats)
     by_dbt = _time_dbt(dag, tools, scratch / "dbt", repeats)
     rows = [
-        [
-            edit,
-            len(by_dbt[edit].stdout.split()),
-            len(json.loads(cost.stdout)["models"]),
-            by_dbt[edit],
-            cost,
-            f"{by_dbt[edit].seconds / cost.seconds:.1f}×",
-        ]
-        for edit, cost in by_smelt.items()
+        [work, len(json.loads(ours.stdout)["models"]), cache, peer, ours, ratio(peer, ours)]
+        for work in by_smelt
+        for cache, peer, ours in zip(_Timing._fields, by_dbt[work], by_smelt[work], strict=True)
     ]
-    return table(["Edit", "dbt lists", "smelt reports", "dbt", "smelt", "Faster by"], rows)
+    return table(["Work", "Models reported", "Caches", "dbt", "smelt", "Faster by"], rows)
+
+
+def against_size(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
+    """A leaf edit and the whole project, cold, at the given size and at ten times that."""
+    costs: dict[str, list[Cost]] = {"leaf": [], WHOLE: []}
+    sizes = [dag, generate(10 * len(dag.models), seed=1)]
+    for sized in sizes:
+        root = scratch / str(len(sized.models))
+        commit_project(sized, root)
+        explain, reset = [str(tools.smelt), "explain", "--json"], _forget(cache_of(root))
+        costs[WHOLE].append(measure(explain, root, repeats, reset))
+        with _edited(root, sized, sized.regressions["leaf"], smelt_model):
+            costs["leaf"].append(measure([*explain, "--diff"], root, repeats, reset))
+    rows = [[work, small, large, ratio(large, small)] for work, (small, large) in costs.items()]
+    return table(["Work", *(f"{len(sized.models)} models" for sized in sizes), "Ratio"], rows)
 
 
 def is_named(regression: Regression, report: str) -> bool:
@@ -53,29 +69,35 @@ def commit_project(dag: Dag, root: Path) -> None:
         run([*GIT, *step.split()], root)
 
 
-def _time_smelt(dag: Dag, tools: Tools, root: Path, repeats: int) -> dict[str, Cost]:
+def _time_smelt(dag: Dag, tools: Tools, root: Path, repeats: int) -> dict[str, _Timing]:
     commit_project(dag, root)
-    costs = {}
+    explain = [str(tools.smelt), "explain", "--json"]
+    timings = {}
     for edit, regression in dag.regressions.items():
         with _edited(root, dag, regression, smelt_model):
-            command = [str(tools.smelt), "explain", "--diff", "--json"]
-            costs[edit] = measure(command, root, repeats, _forget(root / ".smelt"))
-        if not is_named(regression, costs[edit].stdout):
+            timings[edit] = _time([*explain, "--diff"], root, cache_of(root), repeats)
+        if not all(is_named(regression, cost.stdout) for cost in timings[edit]):
             sys.exit(f"{edit}: smelt told no {regression.story} story about {regression.victim}")
-    return costs
+    return timings | {WHOLE: _time(explain, root, cache_of(root), repeats)}
 
 
-def _time_dbt(dag: Dag, tools: Tools, root: Path, repeats: int) -> dict[str, Cost]:
+def _time_dbt(dag: Dag, tools: Tools, root: Path, repeats: int) -> dict[str, _Timing]:
     write(root, dbt_project(dag))
     dbt = [str(tools.dbt), "--quiet"]
     parse = [*dbt, "parse", "--target-path", "baseline"]
     modified = [*dbt, "ls", "--select", "state:modified+", "--state", "baseline"]
-    baseline = measure(parse, root, repeats, _forget(root / "baseline"))
-    costs = {}
+    baseline = _time(parse, root, root / "baseline", repeats)
+    timings = {}
     for edit, regression in dag.regressions.items():
         with _edited(root, dag, regression, dbt_model):
-            costs[edit] = baseline.then(measure(modified, root, repeats, _forget(root / "target")))
-    return costs
+            listing = _time(modified, root, root / "target", repeats)
+        # A warm dbt keeps the baseline's manifest, so it does not parse the baseline again.
+        timings[edit] = _Timing(baseline.cold.then(listing.cold), listing.warm)
+    return timings | {WHOLE: baseline}
+
+
+def _time(command: list[str], root: Path, cache: Path, repeats: int) -> _Timing:
+    return _Timing(measure(command, root, repeats, _forget(cache)), measure(command, root, repeats))
 
 
 @contextmanager

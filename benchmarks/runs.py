@@ -17,7 +17,7 @@ import duckdb
 from benchmarks import flavours
 from benchmarks.dag import Dag
 from benchmarks.flavours import DATABASE, FIRST_DAY, Files
-from benchmarks.measure import Cost, run, table, typical
+from benchmarks.measure import Cost, ratio, run, table, typical
 from benchmarks.tools import Tools
 
 DAYS = 30
@@ -40,7 +40,7 @@ def against_peers(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
         least, peer, ours = _race(repeats, {floor: by_floor, dbt: dbt_run, smelt: by_smelt})
         for site in (dbt, smelt):
             site.require_same_tables(floor, dag)
-        return [least, peer, ours, _ratio(ours, least), _ratio(peer, ours)]
+        return [least, peer, ours, ratio(ours, least), ratio(peer, ours)]
 
     rows = [["Build", *compare(_script("build.sql"), smelt_run)]]
     for site in (floor, dbt, smelt):
@@ -51,7 +51,7 @@ def against_peers(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
     shutil.copytree(dbt.root / "target", dbt.root / "last")
     modified = [*dbt_run, "--select", "state:modified+", "--state", "last"]
     peer, ours = _race(repeats, {dbt: modified, smelt: smelt_run})
-    rows.append(["Nothing new", "", peer, ours, "", _ratio(peer, ours)])
+    rows.append(["Nothing new", "", peer, ours, "", ratio(peer, ours)])
     return table(["Run", "Floor", "dbt", "smelt", "smelt / floor", "Faster than dbt by"], rows)
 
 
@@ -67,7 +67,7 @@ def against_history(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
     costs = dict(zip(histories, _race(repeats, commands), strict=True))
     for site in commands:
         run([tools.smelt, "verify"], site.root)
-    rows = [[days, cost, _ratio(cost, costs[DAYS])] for days, cost in costs.items()]
+    rows = [[days, cost, ratio(cost, costs[DAYS])] for days, cost in costs.items()]
     return table(["Days of history", f"One day of {len(dag.models)} models", "Ratio"], rows)
 
 
@@ -121,7 +121,3 @@ def _window(start: date, end: date) -> list[str]:
 def _script(name: str) -> Command:
     code = f"import duckdb; duckdb.connect({DATABASE!r}).execute(open({name!r}).read()).close()"
     return [sys.executable, "-c", code]
-
-
-def _ratio(cost: Cost, base: Cost) -> str:
-    return f"{cost.seconds / base.seconds:.1f}×"
