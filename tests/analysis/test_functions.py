@@ -40,6 +40,7 @@ def _with_macros(names):
 
 def _calls(names, template="{}"):
     """A call of each function that DuckDB can bind with plain arguments."""
+    calls = []
     for name in names:
         for arguments in ARGUMENTS:
             call = template.format(f"{name}({arguments})")
@@ -47,8 +48,9 @@ def _calls(names, template="{}"):
                 _db.execute(f"DESCRIBE SELECT {call} FROM t")
             except duckdb.Error:
                 continue
-            yield pytest.param(call, id=name)
+            calls.append(pytest.param(call, id=name))
             break
+    return calls
 
 
 def _facts_that_hold(sql):

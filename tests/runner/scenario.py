@@ -6,7 +6,7 @@ files           Written under `models/` before the first step, as `write_files` 
 steps           Each does its parts in this order:
     write           More such changes.
     load            Random rows for these days (a number, or [first, last]) of the clocked sources.
-    sql             A statement on the warehouse. `{3}` is day 3, and a source goes by its last name.
+    sql             A statement on the warehouse. `{3}` is day 3; a source goes by its last name.
     run             The arguments of `smelt run`, with the same days; or `command` for another.
     fails, says     It fails with this code and these words, and changes no stored row.
     strategy        By model, what the run reports having done.
