@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from smelt.analysis.query import quoted
+from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.planning.evolution import signature_of
 from smelt.planning.profile import Technique
 from smelt.runner import guards
@@ -13,6 +15,8 @@ from smelt.runner.work import Step, Work
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
 from smelt.statements.regions import WHOLE, Region
 from smelt.statements.surveys import extremes_query
+
+_MOST_PARTITIONS = 100_000
 
 
 def maintain_in_order(run: ModelRun) -> None:
@@ -59,7 +63,7 @@ def _steps(run: ModelRun, work: Work, onward: Ranges) -> Iterator[Step]:
         # The partitions between the stored rows and the new ones may carry something forward.
         start = min(changed.start, stored.end) if stored else changed.start
         changed = Ranges([(start, (changed | stored).end)])
-    regions = [*map(work.region, changed.batches(clock.unit, 0))]
+    regions = [*map(work.region, _one_by_one(run, changed))]
     if untimed := any(change.unplaced or change.has_untimed_rows for change in work.changes):
         regions.append(Region(f"{quoted(column.name)} IS NULL", {}))
     statements = [statement for region in regions for statement in techniques.delete_insert(region)]
@@ -67,3 +71,15 @@ def _steps(run: ModelRun, work: Work, onward: Ranges) -> Iterator[Step]:
     yield Step(Technique.DELETE_INSERT, statements, WHOLE, EVERYTHING if untimed else changed)
     run.probe([WHOLE], {change.read.name for change in work.changes if change})
     run.built.warnings += tuple(guards.odd_times(run.profile, work.changes, work.request.instant))
+
+
+def _one_by_one(run: ModelRun, changed: Ranges) -> list[Ranges]:
+    """Empty partitions are written too, so one row dated 9999 would take days."""
+    assert run.profile.clock
+    partitions = [*islice(changed.batches(run.profile.clock.unit, 0), _MOST_PARTITIONS + 1)]
+    if len(partitions) > _MOST_PARTITIONS:
+        message = f"{run.profile.name} would write over {_MOST_PARTITIONS:,} partitions in turn"
+        remedy = "filter out the rows with a stray time, or choose a coarser granularity"
+        at = run.profile.model.locate("timeseries")
+        raise SmeltError(Diagnostic("TooManyPartitions", message, at, remedy))
+    return partitions

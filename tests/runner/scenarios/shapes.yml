@@ -113,3 +113,11 @@ scenarios:
     files: {m.sql: *balance}
     steps:
       - {write: {m.sql: [" - 1", ""]}, load: 0, run: "", fails: CircularDependency}
+
+  - name: a-stray-time-stops-a-model-that-reads-itself
+    files: {m.sql: *balance}
+    steps:
+      - {load: [0, 2], run: "", rows: *balance_holds}
+      - sql: INSERT INTO orders SELECT * REPLACE (-1 AS order_id, DATE '9999-12-30' AS order_date) FROM orders LIMIT 1
+        run: ""
+        fails: TooManyPartitions
