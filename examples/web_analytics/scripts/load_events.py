@@ -6,7 +6,7 @@ The traffic is made up from a fixed seed. Some events arrive up to two days late
 import random
 import sys
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from itertools import count
 
 import duckdb
@@ -16,6 +16,8 @@ HOSTS = ["shop.example.com", "docs.example.com"]
 PAGES = ["/", "/pricing?ref=ad", "/Pricing", "/guide/start", "/guide/sql"]
 COLUMNS = """event_id BIGINT, visitor_id INTEGER, happened_at TIMESTAMP, event_date DATE,
     received_at TIMESTAMP, host VARCHAR, url VARCHAR, new_plan VARCHAR"""
+
+Delivery = tuple[int, int, datetime, date, datetime, *tuple[str | None, ...]]
 
 
 def load(database: str, start: str, end: str) -> None:
@@ -31,7 +33,7 @@ def load(database: str, start: str, end: str) -> None:
         db.execute("INSERT INTO raw.events FROM arrived EXCEPT FROM raw.events; COMMIT")
 
 
-def deliveries() -> Iterator[tuple]:
+def deliveries() -> Iterator[Delivery]:
     rng, ids = random.Random(1), count(1)
     for visit in range(DAYS * VISITS_A_DAY):
         visitor, host = rng.randint(1, 12), rng.choice(HOSTS)
