@@ -116,13 +116,11 @@ def _lags_little(profile: Profile, change: Change, entry: Entry) -> bool:
     return 0 < change.seen.frontier - seen.frontier <= microseconds(allowed)
 
 
-def odd_times(profile: Profile, changes: Sequence[Change], now: int) -> Iterator[Diagnostic]:
+def odd_times(changes: Sequence[Change], now: int) -> Iterator[Diagnostic]:
     for change in filter(None, changes):
         read, name = change.read, short_name(change.read.name)
         if change.has_untimed_rows:
-            message = (
-                f"{name} has rows with no time, so every change rewrites all of {profile.name}"
-            )
+            message = f"{name} has rows with no time, so each change to it rewrites whole tables"
             remedy = "give those rows a time"
             yield Diagnostic("NullEventTime", message, read.where("timeseries"), remedy, "warning")
         if read.kind == "source" and read.clock and not read.integer_axis:

@@ -151,7 +151,7 @@ def _check(run: ModelRun, work: Work, regions: list[Region], *, creating: bool) 
         if (change or creating) and (by_key or change.read.edited_in_place)
     }
     run.probe(regions, relied_on)
-    run.built.warnings += tuple(guards.odd_times(run.profile, work.changes, work.request.instant))
+    run.built.warnings += tuple(guards.odd_times(work.changes, work.request.instant))
 
 
 def _rewrite_in_batches(run: ModelRun, work: Work, batches: list[Ranges], entry: Entry) -> None:

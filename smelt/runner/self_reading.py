@@ -70,7 +70,7 @@ def _steps(run: ModelRun, work: Work, onward: Ranges) -> Iterator[Step]:
     run.describe(Technique.DELETE_INSERT, "in time order", changed)
     yield Step(Technique.DELETE_INSERT, statements, WHOLE, EVERYTHING if untimed else changed)
     run.probe([WHOLE], {change.read.name for change in work.changes if change})
-    run.built.warnings += tuple(guards.odd_times(run.profile, work.changes, work.request.instant))
+    run.built.warnings += tuple(guards.odd_times(work.changes, work.request.instant))
 
 
 def _one_by_one(run: ModelRun, changed: Ranges) -> list[Ranges]:
