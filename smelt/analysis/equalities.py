@@ -1,5 +1,6 @@
 """The dependencies that a condition or a formula creates."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from smelt.analysis import functions
@@ -14,6 +15,7 @@ _CASTS_EXACTLY = {
     ("decimal", "text"),
     ("text", "text"),
 }
+_WHOLE_DATE = re.compile(r"%Y[-/.]?%m[-/.]?%d|%d[-/.]?%m[-/.]?%Y|%m[-/.]?%d[-/.]?%Y")
 
 
 def from_conditions(
@@ -34,11 +36,9 @@ def from_formula(column: Column, formula: Scalar) -> Iterator[Dependency]:
         yield Dependency(formula.reads, column.reads, rowwise=True)
     if argument := _behind(formula):
         yield Dependency(column.reads, argument.reads, rowwise=True)
-    elif isinstance(formula, Call) and formula.name == "coalesce":
-        # Wherever the first value is not NULL, the result is that value.
-        first = formula.args[0]
-        if (first.family, column.family) in _CASTS_EXACTLY and (argument := _behind(first)):
-            yield Dependency(column.reads, argument.reads, guard=argument.reads, rowwise=True)
+    shown = _shown_unless_null(formula)
+    if shown and (shown.family, column.family) in _CASTS_EXACTLY and (argument := _behind(shown)):
+        yield Dependency(column.reads, argument.reads, guard=argument.reads, rowwise=True)
 
 
 def equated(condition: Scalar) -> Iterator[tuple[Scalar, Scalar]]:
@@ -84,6 +84,17 @@ def _implied(branch: Scalar) -> list[tuple[Scalar, Scalar]]:
     return [pair for part in parts for pair in equated(part)] + both_null
 
 
+def _shown_unless_null(formula: Scalar) -> Scalar | None:
+    """The argument that can be read back from the result, wherever it is not NULL."""
+    match formula:
+        case Call("coalesce", (first, *_)):
+            return first
+        case Call("concat", args):
+            varying = [arg for arg in args if not isinstance(arg, Constant)]
+            return varying[0] if len(varying) == 1 else None
+    return None
+
+
 def _behind(value: Scalar) -> Column | None:
     """The column that this value is a one-to-one function of, if any."""
     match value:
@@ -91,7 +102,10 @@ def _behind(value: Scalar) -> Column | None:
             return value
         case Call("cast", (inner, _)) if value.family == "date" and is_midnight(inner):
             return _behind(inner)
+        case Call("timetostr", (inner, Constant(str(layout)))) if is_midnight(inner):
+            return _behind(inner) if _WHOLE_DATE.fullmatch(layout) else None
         case (Call("trycast", (inner, _))
+              | Call("md5" | "sha" | "sha2", (inner, *_))
               | Call("dpipe", (Constant(str()), inner, *_))
               | Call("dpipe", (inner, Constant(str()), *_))) if value.family == "text":  # fmt: skip
             return _behind(inner) if (inner.family, "text") in _CASTS_EXACTLY else None

@@ -77,6 +77,21 @@ a-calendar-of-hours:
 a-key-with-a-prefix:
   sql: SELECT 'e-' || id AS id FROM @events
   keys: [[id]]
+a-key-concatenated-with-constants:
+  sql: SELECT concat('e-', id, '!') AS id FROM @events
+  keys: [[id]]
+two-columns-concatenated:
+  sql: SELECT concat(id, id % 7) AS id FROM @events
+  keys: []
+digests-of-a-key:
+  sql: SELECT md5(id::TEXT) AS a, sha1(id::TEXT) AS b, sha256(id::TEXT) AS c FROM @events
+  keys: [[a], [b], [c]]
+a-day-written-out:
+  sql: SELECT strftime(d, '%Y%m%d') AS day, strftime(d, '%Y-%m') AS month FROM (SELECT DISTINCT ts::DATE AS d FROM @events)
+  keys: [[day]]
+a-time-written-as-its-day:
+  sql: SELECT strftime(ts, '%Y-%m-%d') AS day FROM (SELECT DISTINCT ts FROM @events)
+  keys: []
 a-key-tried-as-text:
   sql: SELECT TRY_CAST(id AS VARCHAR) AS id FROM @events
   keys: [[id]]
