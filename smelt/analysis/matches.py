@@ -20,6 +20,7 @@ from smelt.analysis.relations import (
     Relation,
     Scan,
     bottom_up,
+    last_conditions,
     walk,
 )
 from smelt.analysis.scalars import Call, Column, Scalar, calls_in
@@ -90,6 +91,9 @@ class Matches:
         rejected = frozenset().union(*map(rejected_nulls, node.conditions))
         if isinstance(node, Join) and node.kind not in ("inner", "semi"):
             return
+        if isinstance(node, Join) and node.kind == "semi":  # EXISTS has its conditions within.
+            within = map(rejected_nulls, last_conditions(node.right))
+            rejected |= node.left.columns & frozenset().union(*within)
         self._rejected |= rejected
         present = self._keys[node].present(rejected) if self._outer and rejected else ()
         still_outer = []

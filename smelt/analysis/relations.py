@@ -312,3 +312,10 @@ def bottom_up(relation: Relation) -> list[Relation]:
         order.append(node := pending.pop())
         pending += node.inputs
     return order[::-1]
+
+
+def last_conditions(relation: Relation) -> Iterator[Scalar]:
+    """What each row has passed since the last join, grouping, window or limit."""
+    while isinstance(relation, Filter | Project):
+        yield from relation.conditions if isinstance(relation, Filter) else ()
+        relation = relation.input
