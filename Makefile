@@ -87,7 +87,7 @@ $(TOOLS)/conda/bin/actionlint:
 demo: .venv/has-smelt
 	@$(BIN)/python examples/demo.py
 
-# For example: make bench BENCH="--models 200 --dbt-env /tmp/dbt"
+# For example: make bench BENCH="--models 200 --suite review"
 bench: install
 	$(BIN)/python -m benchmarks $(BENCH)
 

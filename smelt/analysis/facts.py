@@ -68,6 +68,8 @@ class Occurrence(NamedTuple):
     shared: frozenset[str] = frozenset()
     """The columns in which the copies of one row agree."""
     paths: int = 1
+    may_overlap: bool = False
+    """It came through a labelled arm of a UNION ALL, and another arm may select the same rows."""
 
 
 @dataclass(frozen=True, slots=True)

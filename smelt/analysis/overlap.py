@@ -1,16 +1,19 @@
 """Whether two arms of a UNION ALL can both let the same input row through."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from decimal import Decimal
 from itertools import product
 
-from smelt.analysis.relations import Filter, Project, Relation
-from smelt.analysis.scalars import Call, Constant, Scalar
+from smelt.analysis.lineage import Lineage
+from smelt.analysis.relations import Relation, last_conditions
+from smelt.analysis.scalars import Call, Column, Constant, Scalar
 
+Arm = tuple[Relation, dict[Column, Column]]
 Spelling = Callable[[Scalar], str]
 """The same for the same formula over the same input, in either arm."""
 
+_MOST_ARMS_COMPARED = 16
 _TESTS: dict[str, Callable[[float, float], bool]] = {
     "eq": operator.eq,
     "in": operator.eq,
@@ -23,16 +26,33 @@ _TESTS: dict[str, Callable[[float, float], bool]] = {
 _OPPOSITES = [{"eq", "neq"}, {"lt", "gte"}, {"gt", "lte"}, {"nullsafeeq", "nullsafeneq"}]
 
 
-def are_disjoint(one: Relation, other: Relation, spelling: Spelling) -> bool:
+def overlap(
+    origin: str, own: Arm, arms: list[Arm], lineage: Lineage
+) -> tuple[frozenset[Column], bool]:
+    """The outputs in which a second arm can give the same values of the same row again.
+
+    Failing that, whether an arm with another label may do so through a model that hides it.
+    """
+    (arm, columns), spelling, unsure = own, lineage.fingerprint, False
+    shown = [c for c, value in columns.items() if origin in lineage.origins(value)]
+    for other, theirs in arms[:_MOST_ARMS_COMPARED] if shown else ():
+        shared = [c for c in shown if origin in lineage.origins(theirs[c])]
+        if other is arm or not shared or _are_disjoint(arm, other, spelling):
+            continue
+        if alike := frozenset(c for c in shared if spelling(columns[c]) == spelling(theirs[c])):
+            return alike, False
+        unsure |= any(_are_two_labels(columns[c], theirs[c], lineage) for c in columns)
+    return frozenset(), unsure
+
+
+def _are_two_labels(one: Column, other: Column, lineage: Lineage) -> bool:
+    return not lineage.values(one, other) and lineage.fingerprint(one) != lineage.fingerprint(other)
+
+
+def _are_disjoint(one: Relation, other: Relation, spelling: Spelling) -> bool:
     """Whether a condition of one arm contradicts a condition of the other."""
-    pairs = product(_conditions(one), _conditions(other))
+    pairs = product(last_conditions(one), last_conditions(other))
     return any(_denies(a, b, spelling) or _denies(b, a, spelling) for a, b in pairs)
-
-
-def _conditions(arm: Relation) -> Iterator[Scalar]:
-    while isinstance(arm, Filter | Project):
-        yield from arm.conditions if isinstance(arm, Filter) else ()
-        arm = arm.input
 
 
 def _denies(a: Scalar, b: Scalar, spelling: Spelling) -> bool:

@@ -14,7 +14,7 @@ from smelt.analysis.dependencies import NONE, Dependencies
 from smelt.analysis.facts import Multiplier, Occurrence, Tally
 from smelt.analysis.keys import Keys
 from smelt.analysis.lineage import Lineage
-from smelt.analysis.overlap import are_disjoint
+from smelt.analysis.overlap import overlap
 from smelt.analysis.relations import (
     Aggregate,
     Aggregation,
@@ -45,6 +45,7 @@ class _Route(NamedTuple):
     earlier: tuple[Multiplier, ...] = ()
     """What multiplied it before it came through `row`."""
     paths: int = 1
+    may_overlap: bool = False
 
 
 class Repeats:
@@ -112,7 +113,7 @@ class Repeats:
                 earlier = (*occurrence.multipliers, self._multiplier(node.row, NONE))
                 kept.append(route._replace(row=node.row, shared=NONE, earlier=earlier))
             elif groups <= shared:
-                kept.append(_Route(route.origin, node.row, node.row.reads, (), route.paths))
+                kept.append(route._replace(row=node.row, shared=node.row.reads, earlier=()))
             elif route.shared <= survivors:
                 earlier = occurrence.multipliers or (self._multiplier(node.row, NONE),)
                 kept.append(route._replace(row=node.row, shared=groups & shared, earlier=earlier))
@@ -125,41 +126,29 @@ class Repeats:
         for arm, columns in arms:
             for route, occurrence in zip(self._routes[arm], self._at(arm), strict=True):
                 shared, multipliers = union.row.reads, occurrence.multipliers
+                unsure = False
                 if multipliers:
                     known = self._keys[arm].closure(route.shared, route.row.reads)
                     shared = union.arm.reads | {c for c in union.outputs if columns[c] in known}
-                elif alike := self._in_another_arm(route.origin, arm, columns, arms):
-                    name, at = short_name(route.origin), union.location
-                    shared, multipliers = (
-                        alike,
-                        (Multiplier("union", name, self._model, location=at),),
-                    )
-                routes.append(_Route(route.origin, union.row, shared, multipliers, route.paths))
+                else:
+                    alike, unsure = overlap(route.origin, (arm, columns), arms, self._lineage)
+                    if alike:
+                        name, at = short_name(route.origin), union.location
+                        cause = Multiplier("union", name, self._model, location=at)
+                        shared, multipliers = alike, (cause,)
+                unsure |= route.may_overlap
+                routes.append(
+                    _Route(route.origin, union.row, shared, multipliers, route.paths, unsure)
+                )
         return routes
-
-    def _in_another_arm(
-        self,
-        origin: str,
-        arm: Relation,
-        columns: dict[Column, Column],
-        arms: list[tuple[Relation, dict[Column, Column]]],
-    ) -> frozenset[Column]:
-        """The outputs in which a second arm can give the same values of the same row again."""
-        spelling = self._lineage.fingerprint
-        own = [c for c, value in columns.items() if origin in self._lineage.origins(value)]
-        for other, theirs in arms[:_MOST_ARMS_COMPARED] if own else ():
-            alike = frozenset(c for c in own if spelling(columns[c]) == spelling(theirs[c]))
-            if other is not arm and alike and not are_disjoint(arm, other, spelling):
-                return alike
-        return NONE
 
     def _at(self, node: Relation) -> list[Occurrence]:
         """How each route stands in this operator's rows."""
         if node not in self._observed:
             multipliers = cache(partial(self._multipliers, self._keys[node]))
             self._observed[node] = [
-                Occurrence(origin, multipliers(row, shared, earlier), paths=paths)
-                for origin, row, shared, earlier, paths in self._routes[node]
+                Occurrence(origin, multipliers(row, shared, earlier), frozenset(), paths, unsure)
+                for origin, row, shared, earlier, paths, unsure in self._routes[node]
             ]
         return self._observed[node]
 
@@ -260,7 +249,6 @@ class Repeats:
 
 
 _MOST_MULTIPLIERS = 8
-_MOST_ARMS_COMPARED = 16
 _NOT_COUNTING = (
     functions.DUPLICATE_BLIND | functions.RANKS | functions.POSITIONAL | functions.FRAME_PICKS
 )
@@ -274,6 +262,7 @@ def _entering(scan: Scan, occurrence: Occurrence) -> _Route:
         shared if occurrence.multipliers else scan.row.reads,
         occurrence.multipliers,
         occurrence.paths,
+        occurrence.may_overlap,
     )
 
 
@@ -281,7 +270,8 @@ def _merged(occurrences: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
     """Routes that behave alike become one, so that facts do not grow with the graph above them."""
     merged: dict[object, Occurrence] = {}
     for one in occurrences:
-        alike = one.origin, len(one.multipliers), one.shared
+        kinds = frozenset(multiplier.kind for multiplier in one.multipliers)
+        alike = one.origin, len(one.multipliers), kinds, one.shared, one.may_overlap
         first = merged.get(alike)
         merged[alike] = first._replace(paths=first.paths + one.paths) if first else one
     return tuple(merged.values())

@@ -1,7 +1,8 @@
 """Inputs whose rows used to count once, and can now count more often."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from smelt.analysis.facts import ColumnFacts, Multiplier, Occurrence
 from smelt.diff.column_changes import Versions
@@ -70,7 +71,7 @@ def _newly_counted(
 def _turned_around(old: Profile, new: Profile, names: dict[str, str]) -> Occurrence | None:
     """In a self-join the two routes can swap roles, which leaves their counts as they were."""
     for before, after in zip(old.facts.occurrences[:1], new.facts.occurrences, strict=False):
-        if before.origin == after.origin and after.multipliers and not before.multipliers:
+        if before.origin == after.origin and _repeats(after) and not _may_repeat(before):
             keys = [key for key in old.facts.keys if names.keys() >= set(key)]
             if any(not new.facts.is_key(tuple(names[name] for name in key)) for key in keys):
                 return after
@@ -82,7 +83,7 @@ def _add_new_sums(
 ) -> None:
     for column in profile.facts.columns:
         before = counterparts.get(column.name)
-        known = {one.origin for one in before.tally.counted if one.multipliers} if before else ()
+        known = {one.origin for one in before.tally.counted if _may_repeat(one)} if before else ()
         for one in column.tally.inflated:
             if one.origin not in known:
                 totals = found.setdefault(one.origin, FanOut(one.multipliers[-1])).totals
@@ -97,8 +98,9 @@ def _regressions(
         return
     for origin in dict.fromkeys(one.origin for one in new):
         before, now = ([one for one in side if one.origin == origin] for side in (old, new))
-        (once_before, repeated_before), (once_now, repeated_now) = _paths(before), _paths(now)
-        began = once_now < once_before and repeated_now > repeated_before
+        began = _more(_paths(before, _may_repeat), _paths(now, _repeats))
+        # Arms that overlap must not hide a join that starts to multiply one of them.
+        began |= _more(_paths(before, _is_multiplied), _paths(now, _is_multiplied))
         known = {(m.kind, m.name) for one in before for m in one.multipliers}
         causes = [m for one in now for m in one.multipliers]
         # Where every input already repeated, one more multiplying join is a regression too.
@@ -117,9 +119,30 @@ def _fewest(occurrences: Sequence[Occurrence]) -> int:
     return min(len(one.multipliers) for one in occurrences)
 
 
-def _paths(occurrences: list[Occurrence]) -> tuple[int, int]:
-    once = sum(one.paths for one in occurrences if not one.multipliers)
-    return once, sum(one.paths for one in occurrences) - once
+def _repeats(one: Occurrence) -> bool:
+    return bool(one.multipliers)
+
+
+def _may_repeat(one: Occurrence) -> bool:
+    return _repeats(one) or one.may_overlap
+
+
+def _is_multiplied(one: Occurrence) -> bool:
+    return any(multiplier.kind != "union" for multiplier in one.multipliers)
+
+
+class _Paths(NamedTuple):
+    once: int
+    repeated: int
+
+
+def _paths(occurrences: list[Occurrence], repeats: Callable[[Occurrence], bool]) -> _Paths:
+    repeated = sum(one.paths for one in occurrences if repeats(one))
+    return _Paths(sum(one.paths for one in occurrences) - repeated, repeated)
+
+
+def _more(before: _Paths, now: _Paths) -> bool:
+    return now.once < before.once and now.repeated > before.repeated
 
 
 def _deltas(found: dict[str, FanOut], direction: Direction) -> Iterator[Delta]:

@@ -145,3 +145,27 @@ cases:
     after: {m.sql: ["DISTINCT ", ""]}
     truth: {differs: m}
     expect: [{model: m, severity: risk, kind: rows_may_duplicate, at: addresses}]
+  - name: inlining-a-view-shows-that-labelled-arms-always-overlapped
+    before:
+      big.sql: SELECT order_id, total FROM smelt.sources.shop.orders WHERE items > 1
+      m.sql: |
+        SELECT 'all' AS segment, order_id, total FROM smelt.sources.shop.orders
+        UNION ALL SELECT 'big', order_id, total FROM smelt.big
+    after: {m.sql: [smelt.big, "smelt.sources.shop.orders WHERE items > 1"]}
+    expect: no_downgrade
+  - name: a-join-multiplies-one-of-two-arms-that-overlap
+    before:
+      m.sql: |
+        SELECT order_id, total FROM smelt.sources.shop.orders WHERE items > 1
+        UNION ALL SELECT order_id, total FROM smelt.sources.shop.orders AS o
+    after: {m.sql: [" AS o", " AS o LEFT JOIN smelt.sources.shop.addresses USING (customer_id)"]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate, says: addresses}]
+  - name: exists-needs-the-padded-side
+    before:
+      m.sql: |
+        SELECT o.order_id, c.country FROM smelt.sources.shop.orders AS o
+        LEFT JOIN smelt.sources.shop.customers AS c ON c.customer_id = o.customer_id
+        WHERE EXISTS (FROM smelt.sources.shop.addresses AS a WHERE a.customer_id = o.customer_id)
+    after: {m.sql: ["a.customer_id = o.", "a.customer_id = c."]}
+    expect: [{model: m, severity: risk, kind: rows_may_drop}]
