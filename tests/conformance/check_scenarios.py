@@ -9,6 +9,7 @@ from tests.runner.test_scenarios import SCENARIOS
 REFUSED = {
     "a-model-that-only-the-warehouse-can-bind-is-replaced-whole": ("postgres", "trino"),
     "a-model-reads-its-own-earlier-partitions-in-time-order": ("trino",),
+    "a-stray-time-stops-a-model-that-reads-itself": ("trino",),
     "a-deferred-model-waits-until-it-lags-too-far": ("trino",),
 }
 # It breaks a source's promise to show what a fold leaves unread, and Trino does not fold.
