@@ -46,7 +46,8 @@ def _fan_outs(
     if turned := _turned_around(old, new, {before.name: after.name for before, after in pairs}):
         found.setdefault(turned.origin, FanOut(turned.multipliers[-1])).in_output = True
     for before, after in pairs:
-        for origin, cause in _regressions(before.tally.counted, after.tally.counted):
+        counted = dict(_regressions(before.tally.counted, after.tally.counted))
+        for origin, cause in (_joined_to_itself(before, after) | counted).items():
             found.setdefault(origin, FanOut(cause)).totals.append(after.name)
         for origin, cause in _newly_counted(old, before, after):
             found.setdefault(origin, FanOut(cause)).totals.append(after.name)
@@ -54,6 +55,16 @@ def _fan_outs(
     for origin, cause in _regressions(*filtered):
         found.setdefault(origin, FanOut(cause))
     return found
+
+
+def _joined_to_itself(before: ColumnFacts, after: ColumnFacts) -> dict[str, Multiplier]:
+    """The added copy of an input can arrive once, while the copy that is summed now repeats."""
+    old, new = before.tally.counted, after.tally.counted
+    if old and new and new[0].multipliers and not any(map(_may_repeat, old)):
+        origin = new[0].origin
+        if origin == old[0].origin and origin in before.origins:
+            return {origin: new[0].multipliers[-1]}
+    return {}
 
 
 def _newly_counted(

@@ -169,3 +169,7 @@ cases:
         WHERE EXISTS (FROM smelt.sources.shop.addresses AS a WHERE a.customer_id = o.customer_id)
     after: {m.sql: ["a.customer_id = o.", "a.customer_id = c."]}
     expect: [{model: m, severity: risk, kind: rows_may_drop}]
+  - name: a-self-join-inflates-an-average
+    before: {m.sql: "SELECT o.store_id, AVG(o.total) AS mean FROM smelt.sources.shop.orders AS o GROUP BY 1\n"}
+    after: {m.sql: [" GROUP", " LEFT JOIN smelt.sources.shop.orders AS p ON p.items = o.order_id GROUP"]}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate}]
