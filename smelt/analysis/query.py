@@ -80,6 +80,10 @@ class Query:
         except (SqlglotError, RecursionError):
             return None
 
+    def parse(self) -> None:
+        """Now, and not when the tree is first asked for."""
+        _ = self.tree
+
     @cached_property
     def references(self) -> tuple[Reference, ...]:
         return tuple(self._find_references())

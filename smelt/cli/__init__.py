@@ -67,7 +67,7 @@ def cli(ctx: click.Context, scope: str | None, log_format: str | None) -> None:
 
 def main() -> None:
     # A command builds many long-lived trees and little garbage, so collecting often only costs.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
     atexit.register(gc.freeze)  # Nor need the last collection free what the exit will.
     caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     os.environ.setdefault("SMELT_CACHE_DIR", f"{caches}/smelt")

@@ -22,7 +22,8 @@ from smelt.planning.evolution import (
 from smelt.planning.profile import Profile
 from smelt.project.entries import Kind
 from smelt.project.names import short_name
-from smelt.workspace.workspace import Derived, Workspace
+from smelt.workspace.derivation import Derived
+from smelt.workspace.workspace import Workspace
 
 _NEW_INPUT = "the run reads an input afresh"
 

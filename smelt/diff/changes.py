@@ -12,7 +12,7 @@ from smelt.diff.plan_changes import plan_changes, refusal_added
 from smelt.diff.repeat_changes import inflated_sums, repeat_changes
 from smelt.diff.report import Direction
 from smelt.planning.profile import Profile
-from smelt.workspace.workspace import Derived
+from smelt.workspace.derivation import Derived
 
 
 def compare(old: Derived | None, new: Derived | None, *, edited: bool) -> list[Delta]:

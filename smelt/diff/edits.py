@@ -7,7 +7,7 @@ from smelt.project.loader import Project
 from smelt.project.names import CONFIG_FILE
 from smelt.project.settings import ModelSettings
 from smelt.project.tokens import string_literal
-from smelt.workspace.workspace import environment_of
+from smelt.workspace.environment import environment_of
 
 
 class Edits:

@@ -16,7 +16,8 @@ from smelt.diff.report import Impact
 from smelt.planning.evolution import Changed, differences, reached, signature_of, together
 from smelt.project.entries import Kind
 from smelt.project.seeds import Seed
-from smelt.workspace.workspace import Derived, Workspace
+from smelt.workspace.derivation import Derived
+from smelt.workspace.workspace import Workspace
 
 
 class Impacts:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from smelt.analysis.binder import Binder
@@ -21,8 +22,9 @@ from smelt.project.names import short_name
 from smelt.project.selectors import select
 from smelt.project.tree import DirectoryTree
 from smelt.workspace.cache import Cache, user_cache
+from smelt.workspace.derivation import Derived
 from smelt.workspace.order import depths
-from smelt.workspace.workspace import Derived, Workspace
+from smelt.workspace.workspace import Workspace
 
 
 def review(
@@ -109,6 +111,9 @@ class _Walk:
         self._is_twin: dict[str, bool] = {}
         """For each entity that the walk passed, whether both versions define it alike."""
         self._edited_above: dict[str, tuple[str, ...]] = {}
+        self._differing: set[str] = set()
+        self._redefined: set[str] = set()
+        self._notable = set(self.edited)
 
     def shifts(self) -> Iterator[Shift]:
         old, new, touched = self._old.project, self._new.project, self.edits.touched
@@ -118,8 +123,9 @@ class _Walk:
         self._rederived |= reached
         depth = depths(reached, self._parents)
         ordered = sorted(names, key=lambda name: (depth.get(name, 0), name))
-        with self._new.working_ahead(ordered, self._versions):
-            yield from self._shifts(ordered, depth)
+        with self._new.working_ahead(ordered, self._prepare):
+            for _, batch in groupby(ordered, lambda name: depth.get(name, 0)):
+                yield from self._shifts(list(batch), depth)
 
     def impacts(self) -> Impacts:
         """After `shifts`."""
@@ -128,8 +134,12 @@ class _Walk:
             impacts.visit(name, is_twin=is_twin)
         return impacts
 
-    def _versions(self, name: str) -> tuple[Derived | None, Derived | None]:
+    def _prepare(self, names: Sequence[str]) -> None:
         # The working tree goes first, so that what both versions share has its positions.
+        for version in (self._new, self._old):
+            version.prepare(name for name in names if name in version.project.entries)
+
+    def _versions(self, name: str) -> tuple[Derived | None, Derived | None]:
         after = self._new[name] if name in self._new.project.entries else self._not_emitted(name)
         return self._old[name] if name in self._old.project.entries else None, after
 
@@ -139,34 +149,38 @@ class _Walk:
         errors = self._new.project.why_not_generated(name) if entry and entry.origin else ()
         return Derived(errors=errors) if errors and entry and not entry.problems else None
 
-    def _shifts(self, ordered: list[str], depth: dict[str, int]) -> Iterator[Shift]:
-        touched = self.edits.touched
-        differing: set[str] = set()
-        redefined: set[str] = set()
-        notable = set(self.edited)
-        for name in ordered:
+    def _shifts(self, layer: list[str], depth: dict[str, int]) -> Iterator[Shift]:
+        affected = {name for name in layer if self._is_affected(name, depth)}
+        for name in layer:
+            is_twin = name not in affected and self._redefined.isdisjoint(self._parents(name))
+            self._is_twin[name] = is_twin
+            if is_twin and self._lazy:
+                self._rederived.discard(name)
+        self._prepare([name for name in layer if not (self._lazy and self._is_twin[name])])
+        for name in layer:
             parents = self._parents(name)
             self._edited_above[name] = _nearest(parents, self.edited, self._edited_above)
-            self.notable_above[name] = _nearest(parents, notable, self.notable_above)
-            affected = name in touched or any(
-                parent in differing or depth.get(parent, -1) >= depth.get(name, 0)
-                for parent in parents
-            )
-            self._is_twin[name] = not affected and redefined.isdisjoint(parents)
-            if self._is_twin[name] and self._lazy:
-                self._rederived.discard(name)
+            self.notable_above[name] = _nearest(parents, self._notable, self.notable_above)
+            if self._lazy and self._is_twin[name]:
                 continue
             before, after = self._versions(name)
-            if affected and not _publish_alike(before, after):
-                differing.add(name)
+            if name in affected and not _publish_alike(before, after):
+                self._differing.add(name)
             if _definition(before) != _definition(after):
-                redefined.add(name)
+                self._redefined.add(name)
             if shift := self._shift(name, before, after):
-                notable.add(name)
+                self._notable.add(name)
                 yield shift
             is_reported = shift is not None and any(s.kind == "broken" for s in shift.stories)
-            if affected and after and (after.gap or (after.errors and not is_reported)):
+            if name in affected and after and (after.gap or (after.errors and not is_reported)):
                 self._note_gap(name, after)
+
+    def _is_affected(self, name: str, depth: dict[str, int]) -> bool:
+        """A parent that is no higher is in or below a cycle, and has not been compared yet."""
+        return name in self.edits.touched or any(
+            parent in self._differing or depth.get(parent, -1) >= depth.get(name, 0)
+            for parent in self._parents(name)
+        )
 
     def _parents(self, name: str) -> frozenset[str]:
         parents = self._new.project.graph.references(name)
@@ -226,7 +240,7 @@ class _Walk:
         if derived.profile is None:
             entry = self._new.project.entries.get(name)
             return entry.location if entry else None
-        return self._new.query(name).first_line
+        return derived.start
 
 
 def _publish_alike(before: Derived | None, after: Derived | None) -> bool:

@@ -12,7 +12,8 @@ from smelt.project.entries import Kind
 from smelt.project.loader import Project
 from smelt.project.names import short_name
 from smelt.render.escaping import code, prose
-from smelt.workspace.workspace import Derived, Workspace
+from smelt.workspace.derivation import Derived
+from smelt.workspace.workspace import Workspace
 
 _MOST_COLUMNS = 40
 

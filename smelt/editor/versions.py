@@ -12,7 +12,8 @@ from smelt.editor.overlay import OverlayTree
 from smelt.project.baseline import Baseline, open_baseline
 from smelt.project.loader import Project
 from smelt.project.names import CONFIG_FILE
-from smelt.workspace.workspace import Derived, Workspace
+from smelt.workspace.derivation import Derived, Stages
+from smelt.workspace.workspace import Workspace
 
 Checkpoint = Callable[[], None]
 """Called between models. It may raise, to abandon the work; what was derived is kept."""
@@ -61,9 +62,10 @@ class LiveWorkspace(Workspace):
         except SmeltError:
             return None
 
-    def _derive(self, name: str) -> Derived:
+    def _stages(self, name: str) -> Stages:
+        self._checkpoint()
         try:
-            return super()._derive(name)
+            return (yield from super()._stages(name))
         except Exception as fault:  # One model must not cost the others their findings.
             _log.exception("Analysing %s failed", name)
             message, at = f"smelt failed to analyse {name}: {fault!r}", self.project.entries[name]

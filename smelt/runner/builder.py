@@ -32,7 +32,8 @@ from smelt.statements.regions import Region, partitions_of, region_of
 from smelt.statements.tables import LEDGER
 from smelt.statements.techniques import Techniques
 from smelt.workspace.cache import user_cache
-from smelt.workspace.workspace import Workspace, environment_of
+from smelt.workspace.environment import environment_of
+from smelt.workspace.workspace import Workspace
 
 __all__ = ["Builder", "Built", "Coverage", "Request", "run_workspace"]
 

@@ -8,6 +8,7 @@ import os
 import sqlite3
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from hashlib import blake2b
@@ -16,6 +17,7 @@ from pathlib import Path
 
 _DECIDE_AN_ANALYSIS = ("smelt", "sqlglot", "duckdb", "pydantic")
 _KEPT_FOR_DAYS = 7
+_PATIENCE_SECONDS = 0.02
 
 
 class Cache:
@@ -30,10 +32,10 @@ class Cache:
                 return found[0] if found else None
         return None
 
-    def put(self, key: bytes, value: bytes) -> None:
-        with suppress(sqlite3.Error):
-            if database := self._database():
-                database.execute("INSERT OR IGNORE INTO kept VALUES (?, ?)", [key, value])
+    def put(self, values: Mapping[bytes, bytes]) -> None:
+        if values and (database := self._database()):
+            with suppress(sqlite3.Error), database:
+                database.executemany("INSERT OR IGNORE INTO kept VALUES (?, ?)", values.items())
 
     @property
     def is_usable(self) -> bool:
@@ -54,9 +56,7 @@ class Cache:
             for older in self._folder.glob("analyses-*"):
                 if older.stat().st_mtime < time.time() - _KEPT_FOR_DAYS * 86_400:
                     older.unlink(missing_ok=True)
-        database = sqlite3.connect(
-            self._file, timeout=0, isolation_level=None, check_same_thread=False
-        )
+        database = sqlite3.connect(self._file, timeout=_PATIENCE_SECONDS, check_same_thread=False)
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
             "CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, value BLOB)"

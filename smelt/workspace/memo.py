@@ -2,25 +2,24 @@
 
 import io
 import pickle
-from collections.abc import Callable
-from dataclasses import fields, replace
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass
 from hashlib import blake2b
 from operator import attrgetter
 from typing import Any
 
 from sqlglot import exp
 
-from smelt.analysis.facts import CLEAN, ColumnFacts, Multiplier, Volatility
+from smelt.analysis.facts import CLEAN, Volatility
 from smelt.analysis.query import Query
 from smelt.diagnostics import SmeltError
-from smelt.planning.inputs import Input, Published
-from smelt.planning.profile import Profile
+from smelt.planning.inputs import Input
+from smelt.project.entries import Kind
 from smelt.project.loader import Project
 from smelt.project.models import Model
 from smelt.project.names import CONFIG_FILE
 from smelt.workspace.cache import Cache
-
-Kept = tuple[Published, Profile, str]
+from smelt.workspace.derivation import Derived
 
 
 class Memo:
@@ -34,23 +33,24 @@ class Memo:
         self._settings = _digest(project.files[CONFIG_FILE], repr(variant).encode())
         self._keys: dict[str, bytes | None] = {}
 
-    def get(self, name: str) -> Kept | None:
-        key = self._key(name)
+    @property
+    def is_usable(self) -> bool:
+        return self._cache.is_usable
+
+    def get(self, name: str) -> Derived | None:
+        key = self._project.entries[name].kind is Kind.MODEL and self._key(name)
         if key and (value := self._cache.get(key)):
             try:
-                kept: Kept = _Reader(value, self._project, self._query, name).load()
+                kept: Derived = _Reader(value, self._project, self._query, name).load()
             except (pickle.UnpicklingError, EOFError, SmeltError):
                 return None
             return kept
         return None
 
-    def put(self, name: str, kept: Kept) -> None:
-        if key := self._key(name):
-            buffer = io.BytesIO()
-            writer = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
-            writer.dispatch_table = _Reducers(_REDUCERS)
-            writer.dump(kept)
-            self._cache.put(key, buffer.getvalue())
+    def put(self, derived: Mapping[str, Derived]) -> None:
+        """Keeps the models that have a profile, and whose digest covers all that decides it."""
+        keys = {n: self._key(n) for n, d in derived.items() if d.profile and not d.rests_on_a_file}
+        self._cache.put({key: _pickled(derived[name]) for name, key in keys.items() if key})
 
     def _key(self, name: str) -> bytes | None:
         """Of an entity and all above it. What is in or below a cycle has none."""
@@ -71,6 +71,14 @@ class Memo:
 
 def _digest(*parts: bytes) -> bytes:
     return blake2b(b"\0".join(parts), digest_size=20).digest()
+
+
+def _pickled(derived: Derived) -> bytes:
+    buffer = io.BytesIO()
+    writer = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
+    writer.dispatch_table = _REDUCERS
+    writer.dump(derived)
+    return buffer.getvalue()
 
 
 class _Reader(pickle.Unpickler):
@@ -94,9 +102,10 @@ class _Reader(pickle.Unpickler):
         return self._project.model(name)
 
     def input(self, *values: Any) -> Input:
-        read, project = Input(*values), self._project
-        declare = getattr(project, read.kind)
-        return replace(read, locate=lambda *keys: declare(read.name).locate(*keys))
+        name, kind = values[:2]
+        declare = getattr(self._project, kind)
+        located: tuple[Any, ...] = (*values, lambda *keys: declare(name).locate(*keys))
+        return Input(*located)
 
     def node(self, position: int) -> exp.Expr:
         tree = self._query(self._name).tree if not self._nodes else None
@@ -106,7 +115,8 @@ class _Reader(pickle.Unpickler):
 
 def _by_fields(type_: type, build: Callable[..., Any] | None = None) -> Callable[[Any], Any]:
     """Several times faster than the way in which a frozen dataclass pickles itself."""
-    values = attrgetter(*(field.name for field in fields(type_) if field.name != "locate"))
+    names = [field.name for field in fields(type_) if field.name != "locate"]
+    values = attrgetter(*names) if len(names) > 1 else lambda one: (getattr(one, names[0]),)
     return lambda instance: (build or type_, values(instance))
 
 
@@ -123,14 +133,16 @@ class _Reducers(dict[type, Callable[[Any], Any]]):
     def __missing__(self, type_: type) -> Callable[[Any], Any]:
         if issubclass(type_, exp.Expr):
             return _node
-        raise KeyError(type_)
+        if not is_dataclass(type_) or not all(field.init for field in fields(type_)):
+            raise KeyError(type_)
+        return self.setdefault(type_, _by_fields(type_))
 
 
 _volatility = _by_fields(Volatility)
-_REDUCERS: dict[type, Callable[[Any], Any]] = {
-    ColumnFacts: _by_fields(ColumnFacts),
-    Multiplier: _by_fields(Multiplier),
-    Input: _by_fields(Input, _Reader.input),
-    Model: lambda model: (_Reader.model, (model.name,)),
-    Volatility: lambda one: (_clean, ()) if one is CLEAN else _volatility(one),
-}
+_REDUCERS = _Reducers(
+    {
+        Input: _by_fields(Input, _Reader.input),
+        Model: lambda model: (_Reader.model, (model.name,)),
+        Volatility: lambda one: (_clean, ()) if one is CLEAN else _volatility(one),
+    }
+)

@@ -1,8 +1,19 @@
 """Upstream first."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
+from itertools import groupby
+
+BATCH = 32
+
+
+def batches(names: Set[str], parents: Callable[[str], Iterable[str]]) -> Iterator[list[str]]:
+    """A few names of one depth at a time, from the top."""
+    depth = depths(names, parents)
+    for _, group in groupby(sorted(names, key=lambda name: (depth[name], name)), depth.get):
+        layer = list(group)
+        yield from (layer[start : start + BATCH] for start in range(0, len(layer), BATCH))
 
 
 def depths(names: Set[str], parents: Callable[[str], Iterable[str]]) -> dict[str, int]:

@@ -1,51 +1,28 @@
-"""One version of a project. A model is analysed when first asked for, after what it reads."""
+"""One version of a project. A model is analysed when first asked for, after what it reads.
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+Models of one depth go through each stage together. That is about a third faster than one at a
+time, as DuckDB, sqlglot and smelt then do not push each other out of the processor's caches.
+"""
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache, partial
 
-from smelt.analysis.binder import READS_A_FILE, Binder, Binding
-from smelt.analysis.definition import definition_of
-from smelt.analysis.derive import Analysis, analyse
-from smelt.analysis.query import Query, Reference
-from smelt.diagnostics import Diagnostic, Location, SmeltError
-from smelt.planning.capabilities import ENGINES
-from smelt.planning.declarations import check_declarations
-from smelt.planning.inputs import Published, publish_seed, publish_source
-from smelt.planning.plan import plan
-from smelt.planning.profile import Environment, Profile
-from smelt.planning.publishing import publish_model
-from smelt.project.config import Config
+from smelt.analysis.binder import Binder
+from smelt.analysis.query import Query
+from smelt.diagnostics import Location, SmeltError
 from smelt.project.entries import Kind
 from smelt.project.graph import reach
 from smelt.project.loader import Project
-from smelt.project.models import Model
-from smelt.project.sources import Source
-from smelt.project.wiring import READABLE, circle, undefined
+from smelt.project.wiring import READABLE, circle
 from smelt.workspace.cache import Cache
-from smelt.workspace.expansion import expand
-from smelt.workspace.helpers import working_ahead
+from smelt.workspace.derivation import Derivation, Derived, Stages
+from smelt.workspace.expansion import Expansion, expand
+from smelt.workspace.helpers import Helpers
 from smelt.workspace.memo import Memo
-from smelt.workspace.self_reading import earlier_partitions, may_read_itself
-
-_Inputs = dict[str, tuple[str, Published]]
-"""By address, as a query writes it: the name of what it reads, and what that shows."""
-
-
-@dataclass(frozen=True, slots=True)
-class Derived:
-    """All that is known of one entity."""
-
-    published: Published | None = None
-    """None if nothing can be built on it."""
-    profile: Profile | None = None
-    errors: tuple[Diagnostic, ...] = ()
-    """It is broken."""
-    gap: str = ""
-    """Why it is analysed only in part, or not at all."""
-    below: str = ""
-    """The model above it that is the reason for the gap."""
+from smelt.workspace.order import BATCH, batches
+from smelt.workspace.self_reading import may_read_itself
 
 
 class Workspace:
@@ -64,66 +41,72 @@ class Workspace:
         `twin` is another version, and a test for the entities that are the same in both.
         """
         self.project = project
-        self._target = target
         self._twin = twin
         self._binder: Binder = binder or (twin[0]._binder if twin else Binder())
-        self._define = define
+        self._derivation = Derivation(
+            project, target, self._binder, define, self._expansion, self.__getitem__
+        )
         self._derived: dict[str, Derived] = {}
-        self.expand = lru_cache(maxsize=64)(partial(expand, project))
-        self._cache = cache
+        self.expand = lru_cache(maxsize=2 * BATCH)(partial(expand, project))
         self._memo = cache and Memo(cache, project, self.query, (target, define))
-        self._from_files: set[str] = set()
-        """The models whose columns rest on a file, which no digest covers."""
+        self._helpers: Helpers | None = None
 
     def __getitem__(self, name: str) -> Derived:
-        # A chain of models can be longer than Python's stack is deep.
-        path: dict[str, Iterator[str]] = {} if name in self._derived else {name: self._needs(name)}
-        while path:
-            current = next(reversed(path))
-            needed = next((n for n in path[current] if n not in self._derived), None)
-            if needed is None:
-                path.pop(current)
-                if current not in self._derived:
-                    self._derived[current] = self._derive(current)
-            elif needed in path:
-                self._mark_cycle(needed)
-            else:
-                path[needed] = self._needs(needed)
+        if name not in self._derived:
+            self.prepare([name])
         return self._derived[name]
 
     def derive_all(self, names: Sequence[str]) -> list[tuple[str, Derived]]:
-        with self.working_ahead(names):
-            return [(name, self[name]) for name in names]
+        with self.working_ahead(names, self.prepare):
+            self.prepare(names)
+        return [(name, self[name]) for name in names]
 
+    def prepare(self, names: Iterable[str]) -> None:
+        """Derive entities together, which is faster than asking for them one by one."""
+        wanted = [name for name in names if not self._is_known(name)]
+        missing = {*wanted, *reach(wanted, self._missing_inputs)}
+        for batch in batches(missing, self.project.graph.references):
+            # The scan that gave this order parses nothing, so it cannot judge a cycle.
+            pending = [name for name in batch if not self._is_known(name)]
+            self._derive([name for name in pending if all(map(self._is_known, self._needs(name)))])
+        for name in wanted:
+            self._derive_in_turn(name)
+
+    @contextmanager
     def working_ahead(
-        self, names: Sequence[str], derive: Callable[[str], object] | None = None
-    ) -> AbstractContextManager[None]:
+        self, names: Sequence[str], derive: Callable[[Sequence[str]], object]
+    ) -> Iterator[None]:
         """Let other cores start on entities that the caller is about to ask for, in this order."""
-        shared = self._cache is not None and self._cache.is_usable
-        return working_ahead(names if shared else (), derive or self.__getitem__)
+        with Helpers(names if self._memo and self._memo.is_usable else (), derive) as self._helpers:
+            yield
 
     def query(self, name: str) -> Query:
         """Of a model or a check, with its functions expanded. Raises SmeltError."""
-        return self.expand(*self._written(name)).query
+        return self._expansion(name).query
 
-    def _written(self, name: str) -> tuple[str, Location]:
+    def _expansion(self, name: str) -> Expansion:
         is_model = self.project.entries[name].kind is Kind.MODEL
         declared = self.project.model(name) if is_model else self.project.check(name)
-        return declared.sql, Location(declared.path, declared.first_line)
+        return self.expand(declared.sql, Location(declared.path, declared.first_line))
 
-    def _is_twins(self, name: str) -> bool:
-        return self._twin is not None and self._twin[1](name)
+    def _is_known(self, name: str) -> bool:
+        """What the twin or the cache has needs nothing above it to be derived."""
+        if name in self._derived:
+            return True
+        if self._twin and self._twin[1](name):
+            self._derived[name] = self._twin[0][name]
+        elif self._memo and (kept := self._memo.get(name)):
+            self._derived[name] = kept
+        return name in self._derived
 
-    def _recall(self, name: str) -> bool:
-        """What the cache has needs nothing above it to be derived."""
-        if self._memo and (kept := self._memo.get(name)):
-            published, profile, gap = kept
-            self._derived[name] = Derived(published, profile, gap=gap)
-        return bool(self._memo and kept)
+    def _missing_inputs(self, name: str) -> Iterator[str]:
+        for parent in self.project.graph.references(name):
+            entry = self.project.entries.get(parent)
+            if entry and entry.kind in READABLE and not self._is_known(parent):
+                yield parent
 
     def _needs(self, name: str) -> Iterator[str]:
-        kind = self.project.entries[name].kind
-        if kind in (Kind.MODEL, Kind.CHECK) and not self._is_twins(name) and not self._recall(name):
+        if self.project.entries[name].kind in (Kind.MODEL, Kind.CHECK):
             try:
                 references = self.query(name).references
             except SmeltError:
@@ -132,121 +115,45 @@ class Workspace:
                 if parent != name or not may_read_itself(self.project, name):
                     yield parent
 
-    def _derive(self, name: str) -> Derived:
-        if self._twin and self._is_twins(name):
-            return self._twin[0][name]
-        project = self.project
-        try:
-            match project.entries[name].kind:
-                case Kind.SOURCE:
-                    return Derived(self._publish(project.source(name)))
-                case Kind.SEED:
-                    return Derived(publish_seed(project.seed(name)))
-                case Kind.MODEL | Kind.CHECK:
-                    return self._derive_query(name)
-                case Kind.FUNCTION:
-                    from smelt.workspace.expansion.expander import function_errors
+    def _derive(self, batch: Sequence[str]) -> None:
+        if self._helpers and any(self.project.entries[name].kind is Kind.MODEL for name in batch):
+            self._helpers.start()
+        running = {name: self._stages(name) for name in batch}
+        while running:
+            for name, stages in list(running.items()):
+                try:
+                    next(stages)
+                except StopIteration as finished:
+                    self._derived[name] = finished.value
+                    del running[name]
+        if self._memo:
+            self._memo.put({name: self._derived[name] for name in batch})
+        if self.expand.cache_info().currsize >= BATCH:
+            # Syntax trees are cyclic, and far cheaper to free while they are still in the cache.
+            self.expand.cache_clear()
+            gc.collect(0)
 
-                    return Derived(errors=function_errors(project, name))
-        except SmeltError as error:
-            return Derived(errors=error.diagnostics)
-        return Derived(
-            errors=tuple(d for d in project.diagnostics([name]) if d.severity == "error")
-        )
+    def _stages(self, name: str) -> Stages:
+        return self._derivation.stages(name)
 
-    def _publish(self, source: Source) -> Published:
-        """Another table under the same name is other data, so it is part of a definition."""
-        facts, inputs = publish_source(source)
-        if self._define:
-            target, schema, *_ = environment_of(self.project.config, self._target)
-            table = [part.lower() for part in source.relation(target, schema)]
-            facts = replace(facts, definition=definition_of(source.name, facts, table))
-        return Published(facts, inputs)
-
-    def _derive_query(self, name: str) -> Derived:
-        query = self.query(name)
-        if errors := [error for r in query.references for error in self._check_reference(r)]:
-            raise SmeltError(*dict.fromkeys(errors))
-        read: _Inputs = {}
-        for reference in query.references:
-            parent = self.project.resolve(reference.address) or ""
-            if parent == name:
-                continue
-            derived = self._derived[parent]
-            if derived.published is None:
-                cause = derived.below or parent
-                state = "broken" if self[cause].errors else "not analysed"
-                return Derived(gap=f"it depends on {cause}, which is {state}", below=cause)
-            read[reference.address] = parent, derived.published
-        if own := {reference.address for reference in query.references} - read.keys():
-            read |= dict.fromkeys(own, (name, self._earlier_partitions(name, query, read, own)))
-        if check_types := self.expand(*self._written(name)).check_types:
-            check_types(lambda guarded: self._bind(guarded, read))
-        binding = self._bind(query, read)
-        if binding.columns is None or self.project.entries[name].kind is Kind.CHECK:
-            return Derived(gap=binding.gap)
-        model = self.project.model(name)
-        analysis = self._analyse(model, query, binding, read)
-        stored = {one.name: one for _, found in read.values() for one in found.inputs}
-        inputs = {name: stored[name] for name in sorted(analysis.facts.inputs)}
-        readable = (column.name for _, found in read.values() for column in found.facts.columns)
-        if errors := list(check_declarations(model, analysis.facts, inputs, readable)):
-            raise SmeltError(*errors)
-        profile = plan(model, analysis, inputs, self._environment(model))
-        published = publish_model(profile)
-        if profile.environment.engine != "duckdb":
-            from smelt.workspace.portability import with_target_refusals
-
-            profile = with_target_refusals(
-                profile, query, {a: p.facts for a, (_, p) in read.items()}
-            )
-        if analysis.gap == READS_A_FILE or any(p in self._from_files for p, _ in read.values()):
-            self._from_files.add(name)
-        elif self._memo:
-            self._memo.put(name, (published, profile, analysis.gap))
-        return Derived(published, profile, gap=analysis.gap)
-
-    def _bind(self, query: Query, read: _Inputs) -> Binding:
-        return self._binder.bind(query, {a: found.facts for a, (_, found) in read.items()})
-
-    def _analyse(self, model: Model, query: Query, binding: Binding, read: _Inputs) -> Analysis:
-        series = model.settings.timeseries
-        facts = {address: (parent, found.facts) for address, (parent, found) in read.items()}
-        partition_column = series.partition_column if series else None
-        return analyse(model.name, query, binding, facts, partition_column, define=self._define)
-
-    def _earlier_partitions(
-        self, name: str, query: Query, read: _Inputs, addresses: set[str]
-    ) -> Published:
-        model = self.project.model(name)
-
-        def supposing(itself: Published) -> _Inputs:
-            return read | dict.fromkeys(addresses, (name, itself))
-
-        return earlier_partitions(
-            model,
-            lambda itself: self._bind(query, supposing(itself)),
-            lambda itself, binding: self._analyse(model, query, binding, supposing(itself)),
-            integer_axis=any(
-                one.integer_axis for _, found in read.values() for one in found.inputs
-            ),
-        )
-
-    def _check_reference(self, reference: Reference) -> Iterator[Diagnostic]:
-        address, at = f"smelt.{reference.address}", reference.location
-        name = self.project.resolve(reference.address)
-        if name is None:
-            yield from undefined(self.project, reference.address, at)
-        elif (kind := self.project.entries[name].kind) not in READABLE:
-            remedy = "read a model, a source or a seed"
-            yield Diagnostic("UndefinedModelRef", f"{address} is a {kind}", at, remedy)
-        elif kind is not Kind.MODEL:
-            yield from self._derived[name].errors
+    def _derive_in_turn(self, name: str) -> None:
+        # A chain of models can be longer than Python's stack is deep.
+        path = {} if name in self._derived else {name: self._needs(name)}
+        while path:
+            current = next(reversed(path))
+            needed = next((n for n in path[current] if not self._is_known(n)), None)
+            if needed is None:
+                path.pop(current)
+                if current not in self._derived:
+                    self._derive([current])
+            elif needed in path:
+                self._mark_cycle(needed)
+            else:
+                path[needed] = self._needs(needed)
 
     def _mark_cycle(self, member: str) -> None:
-        above = reach([member], self._needs)
         readers: dict[str, list[str]] = {}
-        for name in above:
+        for name in reach([member], self._needs):
             for parent in self._needs(name):
                 readers.setdefault(parent, []).append(name)
         cycle = reach([member], lambda name: readers.get(name, ()))
@@ -254,18 +161,3 @@ class Workspace:
             references = self.query(name).references
             onward = next(r for r in references if self.project.resolve(r.address) in cycle)
             self._derived[name] = Derived(errors=(circle(name, onward.address, onward.location),))
-
-    def _environment(self, model: Model) -> Environment:
-        return environment_of(self.project.config, model.settings.target or self._target)
-
-
-def environment_of(config: Config, target_name: str | None) -> Environment:
-    name, target = (
-        (target_name, config.targets[target_name]) if target_name else config.review_target
-    )
-    no_ledger, engine = "", target.type if target.type in ENGINES else "duckdb"
-    if config.state.warehouse_tables == "none":
-        no_ledger = "state.warehouse_tables is none"
-    elif not ENGINES[engine].transactions or (engine != target.type and "${" not in target.type):
-        no_ledger = f"{target.type} cannot commit the ledger together with the data"
-    return Environment(name, target.schema_, no_ledger, config.probes.cadence, engine)

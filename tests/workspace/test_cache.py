@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from smelt.workspace import workspace
+from smelt.workspace import derivation
 from tests.runner.scenario import Scenario
 
 ORDERS = "smelt.sources.shop.orders"
@@ -26,13 +26,13 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def analysed(monkeypatch):
-    names, analyse = [], workspace.analyse
+    names, analyse = [], derivation.analyse
 
     def counting(name, *args, **options):
         names.append(name)
         return analyse(name, *args, **options)
 
-    monkeypatch.setattr(workspace, "analyse", counting)
+    monkeypatch.setattr(derivation, "analyse", counting)
     return names
 
 

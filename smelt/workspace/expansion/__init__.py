@@ -3,7 +3,6 @@
 A project that calls nothing never imports the rest of this package.
 """
 
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from smelt.analysis.query import Query
@@ -21,16 +20,10 @@ class Expansion(NamedTuple):
 
 def expand(project: Project, sql: str, start: Location) -> Expansion:
     """Raises SmeltError."""
-    query = _as_written(sql, start)
+    query = Query(sql, start)
     externs = project.graph.externs
     if not any(r.called for r in query.references) and not any(n in sql.lower() for n in externs):
         return Expansion(query)
     from smelt.workspace.expansion.expander import expand_calls
 
     return Expansion(*expand_calls(project, sql, start))
-
-
-@lru_cache(maxsize=64)
-def _as_written(sql: str, start: Location) -> Query:
-    """A model is asked for its inputs, then derived, and often then in the other version too."""
-    return Query(sql, start)
