@@ -16,11 +16,13 @@ from smelt.analysis.query import Extern, Query, quoted
 from smelt.analysis.sandbox import sandbox
 from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
 from smelt.project.names import short_name
+from smelt.project.sql_files import code_only
 
 READS_A_FILE = "it reads a file, which a review never opens"
 
 _QUERY_STARTS = {"SELECT", "WITH", "FROM", "VALUES", "PIVOT", "UNPIVOT", "TABLE", "("}
 _UNKNOWN_FUNCTION = re.compile(r'Function with name "?([^"\s]+)"? (?:does not exist|is not in the)')
+_JINJA = re.compile(r"\{[{%#]")
 _UNKNOWN_TABLE = re.compile(r'Table with name "?([^"\s]+)"? does not exist')
 _UNKNOWN_COLUMN = re.compile(
     r'(?:Referenced column|have a column named|^Binder Error: Column) "([^"]+)"'
@@ -160,6 +162,9 @@ def _verdict(
     elif "Max expression depth" in text:
         code, message = "InputTooDeep", "the query is deeper than DuckDB's limit of 1,000 levels"
         remedy = "split the longest chain of operators or CTEs over several models"
+    elif isinstance(error, duckdb.ParserException) and _JINJA.search(code_only(query.text)):
+        code, message = "SqlSyntaxError", "a model is plain SQL, with no Jinja"
+        remedy = "write smelt.NAME for a ref or source, and put settings between --- lines on top"
     elif isinstance(error, duckdb.ParserException):
         code, message, remedy = "SqlSyntaxError", _headline(text), "correct the SQL at this line"
     elif stubs or _has_unknown_types(inputs):

@@ -1,3 +1,5 @@
+"""`smelt ci`."""
+
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +14,13 @@ if TYPE_CHECKING:
 
 
 @click.command(epilog=examples("smelt ci --fail-on risk"))
-@options.project_dir
+# Taken as given, so that a missing project is reported on the pull request.
+@click.option(
+    "--project-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=".",
+    help="The folder that holds smelt.yml.  [default: .]",
+)
 @options.select
 @click.option(
     "--fail-on",

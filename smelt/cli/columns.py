@@ -15,21 +15,21 @@ if TYPE_CHECKING:
     from smelt.analysis.facts import ColumnFacts
     from smelt.workspace.workspace import Workspace
 
-_scope = click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
-
 
 @click.command(epilog=examples("smelt table core.sales"))
-@click.argument("model")
+@options.name("model", required=True)
 @options.project_dir
-@_scope
-@options.format_("table")
-def table(model: str, project_dir: Path, scope: str | None, format_: str) -> None:
+@options.scope
+@options.json_or("table")
+def table(
+    model: str, project_dir: Path, scope: str | None, as_json: bool, format_: str | None
+) -> None:
     """Show the columns of a model, a source or a seed. Works offline."""
     from smelt.render.escaping import plain
 
     workspace, (name,) = _open(project_dir, model, scope)
     columns = _columns(workspace, name)
-    if format_ == "json":
+    if as_json or format_ == "json":
         listed = [{"name": c.name, "type": c.type, "nullable": c.nullable} for c in columns]
         click.echo(json.dumps({"model": name, "columns": listed}, indent=2))
         return
@@ -41,9 +41,9 @@ def table(model: str, project_dir: Path, scope: str | None, format_: str) -> Non
 
 
 @click.command("type", epilog=examples("smelt type core.daily_revenue"))
-@click.argument("model", required=False)
+@options.name("model")
 @options.project_dir
-@_scope
+@options.scope
 def type_(model: str | None, project_dir: Path, scope: str | None) -> None:
     """Show each model as a function from its inputs to its columns. Works offline."""
     from smelt.project.entries import Kind
@@ -69,12 +69,15 @@ def _open(project_dir: Path, typed: str | None, scope: str | None) -> tuple["Wor
     from smelt.project.loader import Project
     from smelt.project.selectors import resolve_name, scope_of
     from smelt.project.tree import DirectoryTree
+    from smelt.workspace.cache import user_cache
     from smelt.workspace.workspace import Workspace
 
     project = Project(DirectoryTree(project_dir))
-    scope = scope_of(project, project_dir, Path.cwd()) if scope is None else scope
+    scope = scope_of(project, project_dir, scope)
     names = [resolve_name(project, typed, scope)] if typed else project.names(Kind.MODEL)
-    return Workspace(project), names
+    workspace = Workspace(project, cache=user_cache(project_dir))
+    workspace.derive_all(names)
+    return workspace, names
 
 
 def _columns(workspace: "Workspace", name: str) -> "tuple[ColumnFacts, ...]":

@@ -10,6 +10,7 @@ import click
 
 from smelt.cli import options
 from smelt.cli.examples import examples
+from smelt.cli.finding import complete_target
 
 if TYPE_CHECKING:
     from smelt.diff.gate import FailOn
@@ -29,11 +30,16 @@ _TECHNIQUES = {
         "smelt explain --diff --fail-on downgrade", "smelt explain core.daily_revenue --show-sql"
     )
 )
-@click.argument("name", required=False)
+@options.name("name")
 @options.project_dir
 @options.select
-@click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
-@click.option("--target", metavar="NAME", help="Plan for what this target's engine can do.")
+@options.scope
+@click.option(
+    "--target",
+    metavar="NAME",
+    shell_complete=complete_target,
+    help="Plan for what this target's engine can do.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--period", metavar="START..END", help="Resolve read windows and SQL for this range.")
 @click.option(

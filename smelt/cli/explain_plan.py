@@ -59,8 +59,7 @@ def explain_plan(
         message, remedy = f'there is no target "{target}"', suggest(target, project.config.targets)
         raise SmeltError(Diagnostic("UnknownTarget", message, project.locate("targets"), remedy))
     workspace = Workspace(project, target, cache=user_cache(project_dir))
-    if scope is None:
-        scope = selectors.scope_of(project, project_dir, Path.cwd())
+    scope = selectors.scope_of(project, project_dir, scope)
     if name:
         name = selectors.resolve_name(project, name, scope)
         _report_problems(workspace, {name})

@@ -8,16 +8,13 @@ from smelt.cli import unsupported
 from smelt.diagnostics import SmeltError
 
 BAD_INPUT = 2
+_ONE_EACH = "give each model its own --select"
 
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
-            try:
-                return super().invoke(ctx)
-            except click.NoSuchOption as unknown:
-                unsupported.refuse_flag(ctx.invoked_subcommand, unknown.option_name)
-                raise
+            return self._invoke(ctx)
         except SmeltError as error:
             click.echo(error, err=True)
             sys.exit(BAD_INPUT)
@@ -30,3 +27,14 @@ class Commands(click.Group):
         if args[0] not in self.commands:
             unsupported.refuse_command(args[0])
         return super().resolve_command(ctx, unsupported.without_ignored_flags(args[0], args))
+
+    def _invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.NoSuchOption as unknown:
+            unsupported.refuse_flag(ctx.invoked_subcommand, unknown.option_name)
+            raise
+        except click.UsageError as misuse:
+            if misuse.ctx and "select" in misuse.ctx.params and "extra arg" in misuse.message:
+                raise click.UsageError(f"{misuse.message}; {_ONE_EACH}", misuse.ctx) from None
+            raise

@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from smelt.cli import run_options
+from smelt.cli import options, run_options
 from smelt.cli.examples import examples
 
 
 @click.command(epilog=examples("smelt history", "smelt history core.daily_revenue --limit 3"))
-@click.argument("model", required=False)
+@options.name("model")
 @click.option(
     "-l",
     "--limit",

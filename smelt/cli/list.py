@@ -13,22 +13,21 @@ if TYPE_CHECKING:
     from smelt.project.loader import Project
 
 
-@click.command(
-    "list", epilog=examples("smelt list", "smelt list --select +core.sales --format json")
-)
+@click.command("list", epilog=examples("smelt list", "smelt list --select +core.sales --json"))
 @options.project_dir
 @options.select
 @options.exclude
-@click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
-@options.format_("text")
+@options.scope
+@options.json_or("text")
 def list_(
     project_dir: Path,
     select: tuple[str, ...],
     exclude: tuple[str, ...],
     scope: str | None,
-    format_: str,
+    as_json: bool,
+    format_: str | None,
 ) -> None:
-    """List what a project declares, and every problem in that."""
+    """List what a project declares, or what is wrong with it."""
     import json
 
     from smelt.project import selectors
@@ -49,15 +48,14 @@ def list_(
         raise SmeltError(*diagnostics)
     for warning in diagnostics:
         click.echo(warning, err=True)
-    if scope is None:
-        scope = selectors.scope_of(project, project_dir, Path.cwd())
+    scope = selectors.scope_of(project, project_dir, scope)
     selected = selectors.select(project, select, exclude, scope=scope)
     rows = [
         _describe(project, name)
         for name, entry in project.entries.items()
         if name in selected or entry.kind not in (Kind.MODEL, Kind.STEP)
     ]
-    if format_ == "json":
+    if as_json or format_ == "json":
         click.echo(json.dumps(rows, indent=2))
         return
     width = max((len(row["address"]) for row in rows), default=0)

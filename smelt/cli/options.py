@@ -6,22 +6,33 @@ from typing import Any
 
 import click
 
+from smelt.cli.finding import complete_name, find_project
+
+_Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
 project_dir = click.option(
     "--project-dir",
     type=click.Path(file_okay=False, path_type=Path),
-    default=".",
-    help="The folder that holds smelt.yml.  [default: .]",
+    callback=lambda _ctx, _param, given: find_project(given),
+    help="The folder that holds smelt.yml.  [default: the nearest at or above this one]",
 )
 select = click.option(
     "-s",
     "--select",
     multiple=True,
     metavar="SELECTOR",
+    shell_complete=complete_name,
     help="name, tag:X, +name (and its ancestors) or name+ (and its descendants). Repeatable.",
 )
 exclude = click.option(
-    "-e", "--exclude", multiple=True, metavar="SELECTOR", help="Leave these out. Repeatable."
+    "-e",
+    "--exclude",
+    multiple=True,
+    metavar="SELECTOR",
+    shell_complete=complete_name,
+    help="Leave these out. Repeatable.",
 )
+scope = click.option("--scope", metavar="PREFIX", help="Look names up under this address first.")
 DEFAULT_BASELINE = "\0"
 """The value of a bare `--diff`, which no ref can be."""
 diff = click.option(
@@ -42,7 +53,14 @@ witness_seconds = click.option(
 )
 
 
-def format_(default: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    choices = click.Choice([default, "json"])
-    help_ = "For people, or for programs."
-    return click.option("--format", "format_", type=choices, default=default, help=help_)
+def name(called: str, *, required: bool = False) -> _Decorator:
+    """An argument that names something in the project."""
+    return click.argument(called, required=required, shell_complete=complete_name)
+
+
+def json_or(layout: str) -> _Decorator:
+    """`--json`, and `--format json` for scripts that spell it so."""
+    flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    choices = click.Choice([layout, "json"])
+    spelled_out = click.option("--format", "format_", type=choices, help="json is as --json.")
+    return lambda command: flag(spelled_out(command))

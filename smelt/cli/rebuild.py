@@ -6,12 +6,15 @@ import click
 
 from smelt.cli import options, run_options
 from smelt.cli.examples import examples
+from smelt.cli.finding import complete_name
 
 
 @click.command(
     epilog=examples("smelt rebuild core.daily_revenue --start 2026-03-02 --end 2026-03-09")
 )
-@click.argument("selectors", metavar="SELECTOR...", nargs=-1, required=True)
+@click.argument(
+    "selectors", metavar="SELECTOR...", nargs=-1, required=True, shell_complete=complete_name
+)
 @options.exclude
 @run_options.building
 @run_options.dry_run

@@ -8,6 +8,7 @@ from typing import TypeVar
 import click
 
 from smelt.cli import options
+from smelt.cli.finding import complete_target
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -24,13 +25,17 @@ def _together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
 def place(command: F) -> F:
     return _together(
         options.project_dir,
-        click.option("--target", help="A target in smelt.yml.  [default: its target:, else dev]"),
+        click.option(
+            "--target",
+            shell_complete=complete_target,
+            help="A target in smelt.yml.  [default: its target:, else dev]",
+        ),
         click.option(
             "--database",
             type=click.Path(dir_okay=False, path_type=Path),
             help="Use this DuckDB file in place of the target's.",
         ),
-        click.option("--scope", metavar="PREFIX", help="Look names up under this address first."),
+        options.scope,
     )(command)
 
 

@@ -61,9 +61,7 @@ class Flags:
     def open(self) -> tuple[Deployment, str]:
         """The project on its target, and the scope of names typed on the command line."""
         deployment = Deployment(self.project_dir, self.target, self.database)
-        if self.scope is not None:
-            return deployment, self.scope
-        return deployment, scope_of(deployment.project, deployment.root, Path.cwd())
+        return deployment, scope_of(deployment.project, deployment.root, self.scope)
 
 
 def carry_out(command: str, flags: Flags) -> None:

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from smelt.cli import run_options
+from smelt.cli import options, run_options
 from smelt.cli.examples import examples
 
 
 @click.command(
     epilog=examples("smelt status", "smelt status core.daily_revenue --since 2026-03-01")
 )
-@click.argument("model", required=False)
+@options.name("model")
 @click.option("--since", help="Look for gaps from here.  [default: the start of coverage]")
 @click.option("--until", help="Look for gaps up to here.  [default: today]")
 @run_options.place

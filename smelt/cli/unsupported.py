@@ -1,4 +1,4 @@
-"""Commands and flags of the project format that smelt does not have, and what to use instead.
+"""Commands and flags that people bring from other tools, and what to use instead.
 
 A flag that cannot change data is accepted with a warning, so that existing scripts keep working.
 """
@@ -11,9 +11,12 @@ _CATCHES_UP = "a bare `smelt run` finds what changed upstream, and repairs only 
 _REBUILDS = "use `smelt rebuild MODEL --start A --end B`"
 _COMMANDS = {
     "bakeoff": "`smelt explain MODEL --show-sql` shows each technique's statements",
+    "compile": "`smelt run --dry-run` prints the statements of a run",
     "diff": "`smelt explain --diff` compares with git, and `smelt status` with the warehouse",
     "docs": "`smelt explain --json` describes every model and column",
+    "help": "use `smelt --help`, or `smelt COMMAND --help`",
     "migrate": "`smelt run` migrates an edited model's table by itself",
+    "parse": "`smelt list` checks the declarations, and `smelt explain` the queries too",
     "state": "coverage is recorded only by running a model",
 }
 _IGNORED = {

@@ -19,7 +19,7 @@ from smelt.project.baseline import Baseline, open_baseline, unavailable
 from smelt.project.entries import Kind
 from smelt.project.loader import Project
 from smelt.project.names import short_name
-from smelt.project.selectors import select
+from smelt.project.selectors import empty_selections, select
 from smelt.project.tree import DirectoryTree
 from smelt.workspace.cache import Cache, user_cache
 from smelt.workspace.derivation import Derived
@@ -70,7 +70,7 @@ def diff_projects(
         walk.edits.files,
         shifts,
         tuple(entry for entry in walk.unanalysed if entry.model in shown),
-        tuple(warnings),
+        (*empty_selections(new, selectors), *warnings),
         {shift.model: walk.notable_above[shift.model] for shift in shifts},
         versions=walk.versions,
     )

@@ -82,6 +82,7 @@ def _folders(written: tuple[str, ...]) -> tuple[str, ...]:
 
 class Config(Block):
     IGNORED: ClassVar[frozenset[str]] = frozenset({"python", "unstable_schema"})
+    FORBIDDEN: ClassVar[Mapping[str, str]] = {"model-paths": "write paths:"}
 
     name: Name
     version: int = 1

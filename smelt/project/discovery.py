@@ -110,7 +110,11 @@ def _entries(path: str, address: str, files: Files, sidecar: str | None) -> Iter
     folder = stem[: stem.rfind("/") + 1].replace("/", ".")
     if suffix == "py":
         yield from _python_models(path, folder, name, files)
-    if suffix not in _KINDS or (suffix in _YAML and name[len(folder) :] in ("smelt", "sources")):
+    if suffix in _YAML and name[len(folder) :] in ("smelt", "sources"):
+        with suppress(UnreadableFile):
+            files.text(path)  # It declares nothing, but may be dbt's, which earns a warning.
+        return
+    if suffix not in _KINDS:
         return
     try:
         text = files.text(path)

@@ -1,7 +1,7 @@
 """One version of a project. Listing it is cheap; each entity is parsed when first asked for."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
@@ -16,6 +16,7 @@ from smelt.project.functions import Function, load_function
 from smelt.project.graph import Graph
 from smelt.project.models import Model, load_model
 from smelt.project.names import CONFIG_FILE
+from smelt.project.oversights import oversights
 from smelt.project.seeds import Seed, load_seed
 from smelt.project.sources import Source, load_source
 from smelt.project.steps import Step, load_step
@@ -23,8 +24,6 @@ from smelt.project.tree import Tree
 
 if TYPE_CHECKING:
     from smelt.project.unit_tests import UnitTest
-
-_MAX_UNUSED_SETTINGS = 10  # each suggestion searches every model
 
 Declaration = Model | Source | Seed | Step | Check | Function
 D = TypeVar("D", bound=Declaration)
@@ -115,7 +114,9 @@ class Project:
 
     def diagnostics(self, names: Iterable[str] | None = None) -> list[Diagnostic]:
         """Every error and warning of the project, or of some entities, by file and line."""
-        found = [*self.config_warnings, *self._unused_settings()] if names is None else []
+        found: list[Diagnostic] = []
+        if names is None:
+            found += [*self.config_warnings, *oversights(self.config, self.entries, self.files)]
         for name in self.entries if names is None else sorted(self.entries.keys() & names):
             loaded = self._load(name)
             if isinstance(loaded, tuple):
@@ -184,17 +185,3 @@ class Project:
         for name in self.names(Kind.FUNCTION) if "functions" in self.config.paths else ():
             names.setdefault(f"functions.{name.lower()}", name)
         return names
-
-    def _unused_settings(self) -> Iterator[Diagnostic]:
-        models = self.names(Kind.MODEL)
-        for name in sorted(self.config.models.keys() - models)[:_MAX_UNUSED_SETTINGS]:
-            same_stem = [model for model in models if model.endswith(f".{name}")]
-            remedy = did_you_mean(same_stem[0] if same_stem else name, models) or "remove them"
-            message = f"the settings under models.{name} apply to no model"
-            yield Diagnostic(
-                "UnusedSettings", message, self.locate("models", name), remedy, "warning"
-            )
-        if not self.entries:
-            message = f"nothing is declared under {', '.join(self.config.paths) or 'paths'}"
-            remedy = "add a .sql file there, or correct paths"
-            yield Diagnostic("EmptyProject", message, self.locate("paths"), remedy, "warning")

@@ -35,6 +35,14 @@ def select(
     return remaining
 
 
+def empty_selections(project: Project, selectors: Sequence[str]) -> Iterator[Diagnostic]:
+    """A mistyped tag is no error, but it must not pass for an all-clear."""
+    for match in _Matcher(project, "").match_all(selectors):
+        if not match.names:
+            message, remedy = f'"{match.selector}" selects nothing', "check its spelling and case"
+            yield Diagnostic("EmptySelection", message, None, remedy, "warning")
+
+
 def resolve_name(project: Project, name: str, scope: str = "") -> str:
     """The entry that a name typed on the command line means. Within a scope, that comes first."""
     bare = name.removeprefix("smelt.")
@@ -53,11 +61,13 @@ def resolve_name(project: Project, name: str, scope: str = "") -> str:
     raise SmeltError(Diagnostic("UnknownName", f'nothing is named "{name}"', remedy=remedy))
 
 
-def scope_of(project: Project, root: Path, folder: Path) -> str:
-    """The address of a folder on disk: `models/marts` is `marts`."""
+def scope_of(project: Project, root: Path, given: str | None) -> str:
+    """The scope given, or else the working directory's address: `models/marts` is `marts`."""
+    if given is not None:
+        return given
     for path in project.config.paths:
-        if folder.resolve().is_relative_to(top := (root / path).resolve()):
-            return ".".join(folder.resolve().relative_to(top).parts)
+        if Path.cwd().is_relative_to(top := (root / path).resolve()):
+            return ".".join(Path.cwd().relative_to(top).parts)
     return ""
 
 
@@ -86,6 +96,8 @@ class _Matcher:
         parsed = _SELECTOR.fullmatch(selector.strip())
         if not parsed or parsed[2] not in (None, *_METHODS) or parsed[3].endswith(":"):
             remedy = "write name or tag:X, with + before it for ancestors, after for descendants"
+            if parsed and parsed[2] == "state":
+                remedy = "`smelt explain --diff` finds what an edit reaches, and so does a bare run"
             raise _invalid(f'"{selector}" is not a selector', remedy)
         upward, method, value, downward = parsed.groups()
         named = set(self._named(method, value))

@@ -26,6 +26,8 @@ Preference = Literal["auto", "fold", "recompute", "suppress", "unconditional"]
 Technique = Literal["fold", "recompute", "rederive_columns", "suppress", "unconditional"]
 Write = Literal["region", "keyed", "column", "update", "full_rebuild"]
 
+_BE_INCREMENTAL = "write refresh: incremental, with timeseries: or unique_key:"
+
 
 class SafetyOverrides(Block):
     allow_window_functions: bool = False
@@ -151,21 +153,25 @@ class SchemaEvolution(Block):
     )
 
 
+def _not_a_refresh(written: object) -> object:
+    if written == "incremental":
+        raise Rejected("incremental is how a table is refreshed", _BE_INCREMENTAL)
+    return written
+
+
 class ModelSettings(Block):
     IGNORED: ClassVar[frozenset[str]] = frozenset(
         {"format", "backend_hints", "state", "reuse"}
         | {"backends", "deterministic", "idempotent", "append_only", "provenance", "joins"}
     )
-    FORBIDDEN: ClassVar[Mapping[str, str]] = {
-        "incremental": "write refresh: incremental, with timeseries: or unique_key:",
-    }
+    FORBIDDEN: ClassVar[Mapping[str, str]] = {"incremental": _BE_INCREMENTAL}
     CODES: ClassVar[Mapping[str, str]] = {
         "timeseries": "MalformedTimeseries",
         "functional_dependencies": "MalformedFunctionalDependency",
         "bounded_domain": "MalformedBoundedDomain",
     }
 
-    materialization: Annotated[Materialization, AnyCase] = "view"
+    materialization: Annotated[Materialization, BeforeValidator(_not_a_refresh), AnyCase] = "view"
     refresh: Annotated[Refresh, AnyCase] = "full"
     grain: Annotated[Grain | None, AnyCase] = None
     timeseries: Timeseries | None = None

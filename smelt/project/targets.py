@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
 
@@ -41,6 +41,8 @@ _OrVariable = WrapValidator(_unless_variable)
 
 class Target(Block):
     """Until `Config.target` has expanded it, any value may still be a `${NAME}`."""
+
+    FORBIDDEN: ClassVar[Mapping[str, str]] = dict.fromkeys(["path", "dbname"], "write database:")
 
     type: Annotated[str, AfterValidator(_engine)]
     schema_: Name = Field("main", alias="schema")

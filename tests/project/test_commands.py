@@ -81,6 +81,7 @@ def test_a_materialized_view_is_explained_and_not_run(repo):
         (["migrate", "m"], "`smelt migrate` is not supported; `smelt run` migrates"),
         (["run", "--since-upstream"], "--since-upstream is not supported; a bare `smelt run`"),
         (["run", "--sinse"], "No such option"),
+        (["compile"], "`smelt run --dry-run` prints"),
         (["migrat"], "No such command"),
     ],
 )

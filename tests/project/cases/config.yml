@@ -74,3 +74,16 @@ a key without effect:
 a Unicode line separator starts no line:
   smelt.yml: "{name: 'a\Lb', nmae: c}"
   expect: MalformedConfig smelt.yml:1 unknown key
+
+a slip in paths, beside a seed:
+  smelt.yml: "name: x\npaths: [modles]"
+  seeds/s.csv: "a\n1\n"
+  expect: EmptyProject smelt.yml:2 modles
+
+dbt's spelling of paths:
+  smelt.yml: "name: x\nmodel-paths: [models]"
+  expect: "MalformedConfig smelt.yml:2 write paths:"
+
+dbt's spelling of a database:
+  smelt.yml: "name: x\ntargets:\n  dev: {type: duckdb, path: a.duckdb}"
+  expect: "MalformedConfig smelt.yml:3 write database:"

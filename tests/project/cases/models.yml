@@ -299,3 +299,17 @@ check severity:
     ---
     smelt.check c AS (SELECT 1)
   expect: MalformedCheck tests/c.sql:2 did you mean "warn"
+
+dbt's spelling of incremental:
+  models/m.sql: "---\nmaterialization: incremental\n---\nSELECT 1"
+  expect: "MalformedFrontmatter models/m.sql:2 write refresh: incremental"
+
+dbt's files are not passed over in silence:
+  models/m.sql: SELECT 1 AS a
+  models/schema.yml: "version: 2\nmodels:\n  - name: m\n"
+  models/sources.yml: "sources:\n- name: raw\n"
+  tests/positive.sql: SELECT * FROM smelt.m WHERE a < 0
+  expect:
+    - IgnoredFile models/schema.yml:2 frontmatter
+    - IgnoredFile models/sources.yml:1 a YAML file of its own
+    - ModelAmongTests tests/positive.sql:1 smelt.check
