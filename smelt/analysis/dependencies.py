@@ -17,8 +17,8 @@ set of columns that settles the identity, and an input is not repeated if its ow
 """
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ class Presence(NamedTuple):
     implied: frozenset[Column]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Dependencies:
     identity: tuple[Column, ...]
     rules: tuple[Dependency, ...] = ()
@@ -57,47 +57,39 @@ class Dependencies:
     """The column that holds each expression computed so far."""
     ranks: frozenset[Column] = NONE
     """The columns that count up from 1."""
+    _present: dict[frozenset[Column], frozenset[Column]] = field(default_factory=dict, init=False)
+    _constant: dict[frozenset[Column], set[Column]] = field(default_factory=dict, init=False)
 
-    def present(self, assumed: Set[Column] = NONE) -> frozenset[Column]:
+    def present(self, assumed: frozenset[Column] = NONE) -> frozenset[Column]:
         """The columns that are not NULL in rows where the assumed ones are not."""
-        known, size = self.not_null | frozenset(assumed), -1
-        while size < len(known):
-            size = len(known)
-            known = known.union(*(p.implied for p in self.presences if known & p.witnesses))
-        return known
-
-    def assuming(self, present: Set[Column]) -> "Dependencies":
-        """Of only the rows in which these columns are not NULL."""
-        assumed = frozenset(present)
-        if assumed not in self._narrowed:
-            self._narrowed[assumed] = replace(self, not_null=self.not_null | assumed)
-        return self._narrowed[assumed]
+        if assumed not in self._present:
+            known, size = self.not_null | assumed, -1
+            while size < len(known):
+                size = len(known)
+                met = [p.implied for p in self.presences if not known.isdisjoint(p.witnesses)]
+                known = known.union(*met)
+            self._present[assumed] = known
+        return self._present[assumed]
 
     def unguarded(self) -> list[Dependency]:
         """The rules, without the guards that every row meets."""
         present = self.present()
         return [r._replace(guard=r.guard - present) if r.guard else r for r in self.rules]
 
-    def closure(self, given: Iterable[Column], assumed: Set[Column] = NONE) -> set[Column]:
+    def closure(self, given: Iterable[Column], assumed: frozenset[Column] = NONE) -> set[Column]:
         """All that these columns settle, among the rows where the assumed ones are not NULL."""
-        strict = self if assumed <= self._present else self.assuming(assumed)
-        constants, rules_reading = strict._index
-        known = constants.union(given)
-        pending = list(known)
-        for column in pending:
-            for needed, follows, _, _ in rules_reading.get(column, ()):
-                if not follows <= known and needed <= known:
-                    pending += follows - known
-                    known |= follows
-        return known
+        return self._extended(self._constants(assumed), given, assumed)
 
-    def is_key(self, columns: Iterable[Column], assumed: Set[Column] = NONE) -> bool:
-        return self.closure(columns, assumed).issuperset(self.identity)
+    def is_key(self, columns: Iterable[Column], assumed: frozenset[Column] = NONE) -> bool:
+        goal = frozenset(self.identity)
+        return goal <= self._extended(self._constants(assumed), columns, assumed, goal)
 
-    def keys(self, among: Sequence[Column]) -> list[tuple[Column, ...]]:
+    def keys(
+        self, among: Sequence[Column], assumed: frozenset[Column] = NONE
+    ) -> list[tuple[Column, ...]]:
         """The minimal keys made of these columns, up to a handful."""
         found: list[tuple[Column, ...]] = []
-        searches, seen = deque([NONE]), {NONE}
+        searches, seen, goal = deque([NONE]), {NONE}, frozenset(self.identity)
         for _ in range(_MOST_SEARCHES):
             if not searches or len(found) == _MOST_KEYS:
                 break
@@ -105,48 +97,78 @@ class Dependencies:
             banned = searches.popleft()
             key = next((key for key in found if banned.isdisjoint(key)), None)
             if key is None:
-                key = self.least([c for c in among if c not in banned], frozenset(self.identity))
+                key = self.least([c for c in among if c not in banned], goal, assumed)
                 found += [key] if key is not None else []
             fresh = [more for column in key or () if (more := banned | {column}) not in seen]
             seen.update(fresh)
             searches += fresh
         return found
 
-    def least(self, among: Sequence[Column], goal: Set[Column]) -> tuple[Column, ...] | None:
-        """A minimal subset that settles the goal, favouring earlier columns."""
-        _, rules_reading = self._index
-        kept = [column for column in among if column in rules_reading or column in goal]
-        if not goal <= self.closure(kept):
+    def least(
+        self,
+        among: Sequence[Column],
+        goal: frozenset[Column],
+        assumed: frozenset[Column] = NONE,
+        beside: set[Column] | None = None,
+    ) -> tuple[Column, ...] | None:
+        """A minimal subset that settles the goal, favouring earlier columns.
+
+        `beside` is a closure that comes for free.
+        """
+        known = self._constants(assumed) if beside is None else beside
+        useful = tuple(c for c in among if c in self._rules_given or c in goal)
+        if not goal <= self._extended(known, useful, assumed, goal):
             return None
-        for column in reversed(kept.copy()):
-            if len(kept) == 1 and not goal <= self._constants:
-                break
-            fewer = [other for other in kept if other is not column]
-            if goal <= self.closure(fewer):
-                kept = fewer
-        return tuple(kept)
+        return self._needed(useful, known, assumed, goal)
+
+    def _needed(
+        self,
+        enough: tuple[Column, ...],
+        known: set[Column],
+        assumed: frozenset[Column],
+        goal: frozenset[Column],
+    ) -> tuple[Column, ...]:
+        """By halves (Junker's QuickXplain), so that no closure is worked out from scratch."""
+        if goal <= known:
+            return ()
+        if len(enough) == 1:
+            return enough
+        first, second = enough[: len(enough) // 2], enough[len(enough) // 2 :]
+        late = self._needed(second, self._extended(known, first, assumed, goal), assumed, goal)
+        return self._needed(first, self._extended(known, late, assumed, goal), assumed, goal) + late
+
+    def _extended(
+        self,
+        closed: set[Column],
+        more: Iterable[Column],
+        assumed: frozenset[Column],
+        goal: frozenset[Column] | None = None,
+    ) -> set[Column]:
+        """The closure of both, or as much of it as holds the goal."""
+        rules_given, present = self._rules_given, self.present(assumed)
+        pending = [column for column in more if column not in closed]
+        known = closed.union(pending)
+        for column in pending:
+            for given, follows, guard in rules_given.get(column, ()):
+                if given <= known and not follows <= known and guard <= present:
+                    pending += follows - known
+                    known |= follows
+                    if goal and goal <= known:
+                        return known
+        return known
+
+    def _constants(self, assumed: frozenset[Column]) -> set[Column]:
+        if assumed not in self._constant:
+            present = self.present(assumed)
+            fixed = (r.follows for r in self.rules if not r.given and r.guard <= present)
+            self._constant[assumed] = self._extended(set(), NONE.union(*fixed), assumed)
+        return self._constant[assumed]
 
     @cached_property
-    def _present(self) -> frozenset[Column]:
-        return self.present()
-
-    @cached_property
-    def _constants(self) -> set[Column]:
-        return self.closure(())
-
-    @cached_property
-    def _narrowed(self) -> dict[frozenset[Column], "Dependencies"]:
-        return {}
-
-    @cached_property
-    def _index(self) -> tuple[set[Column], dict[Column, list[Dependency]]]:
-        """The constant columns, and the strict rules under each column that they are given."""
-        constants: set[Column] = set()
-        rules_reading: dict[Column, list[Dependency]] = {}
+    def _rules_given(self) -> dict[Column, list[tuple[frozenset[Column], ...]]]:
+        """Plain tuples, which unpack faster."""
+        rules: dict[Column, list[tuple[frozenset[Column], ...]]] = {}
         for rule in self.rules:
-            if rule.guard <= self._present:
-                if not rule.given:
-                    constants |= rule.follows
-                for column in rule.given:
-                    rules_reading.setdefault(column, []).append(rule)
-        return constants, rules_reading
+            for column in rule.given:
+                rules.setdefault(column, []).append(rule[:3])
+        return rules

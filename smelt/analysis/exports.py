@@ -22,7 +22,7 @@ class ExportedDependencies:
         rows = self._rows
         nullable = frozenset(self._columns) - rows.present()
         if nullable and any(rule.guard for rule in rows.rules):
-            for key in sorted(rows.assuming(nullable).keys(self._columns), key=self._rank):
+            for key in sorted(rows.keys(self._columns, nullable), key=self._rank):
                 if not rows.is_key(key) and rows.is_key(key, frozenset(key)):
                     yield self._named(key)
 

@@ -42,13 +42,15 @@ def find_grouping(query: Lowered) -> Grouping | None:
         return None
     names = {output.column: output.name for output in reversed(query.outputs)}
     selected = all(group in names for group in node.groups)
+    made = frozenset(node.defines)
+    position = {call.column: index for index, call in enumerate(node.aggregations)}
     measures = []
     for name, column, _ in query.outputs:
-        read = _read_from(node, column)
-        if used := tuple(a for a in node.aggregations if a.column in read):
+        read = sorted(position[c] for c in _read_from(node, column) if c in position)
+        if used := tuple(node.aggregations[index] for index in read):
             measures.append(Measure(name, used, direct=column is used[0].column))
     key = tuple(name for name, column, _ in query.outputs if column in node.groups)
-    carried = _carried(node, node.written, names)
+    carried = _carried(node, node.written, names, made)
     return Grouping(
         key=key if selected else None,
         carried=carried if set(key) <= set(carried) else (),
@@ -56,14 +58,14 @@ def find_grouping(query: Lowered) -> Grouping | None:
         additive=derive_additivity(node.input).additive,
         filter_at=filter_at,
         separable=set(key) <= set(carried)
-        and all(len({c in node.defines for c in item.reads}) < 2 for item in node.written.items),
+        and all(len({c in made for c in item.reads}) < 2 for item in node.written.items),
         written=node.written,
         location=node.location,
     )
 
 
 def _carried(
-    node: Aggregate, written: GroupedSelect, names: dict[Column, str]
+    node: Aggregate, written: GroupedSelect, names: dict[Column, str], made: frozenset[Column]
 ) -> tuple[str | None, ...]:
     if written.node.is_star:
         return ()
@@ -74,9 +76,7 @@ def _carried(
         if group in names
     }
     return tuple(
-        unclaimed.pop(item, f"item {index}")
-        if item.reads and item.reads.isdisjoint(node.defines)
-        else None
+        unclaimed.pop(item, f"item {index}") if item.reads and item.reads.isdisjoint(made) else None
         for index, item in enumerate(written.items)
     )
 

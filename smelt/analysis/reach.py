@@ -145,14 +145,12 @@ def _scan(scan: Scan, ranges: Ranges, obstacle: Obstacle) -> Iterator[Reach]:
             candidates.append(Reach(scan.name, ((name, spans[name].then(whole)),)))
         yield _best(scan.name, candidates, obstacle)
         return
-    through_view = [
-        _through(spans[name], reach)
-        for name, reaches in facts.reach
-        if name in spans
-        for reach in reaches
-    ]
-    for name in facts.inputs:
-        yield _best(name, [reach for reach in through_view if reach.input == name], obstacle)
+    through_view: dict[str, list[Reach]] = {name: [] for name in facts.inputs}
+    for name, reaches in facts.reach:
+        for reach in reaches if name in spans else ():
+            through_view[reach.input].append(_through(spans[name], reach))
+    for name, found in through_view.items():
+        yield _best(name, found, obstacle)
 
 
 def _through(span: Span, reach: Reach) -> Reach:

@@ -162,12 +162,10 @@ class Repeats:
         assumed = entry.reads
         known = rows.closure(shared, assumed)
         culprits = [row for row in rows.identity if row not in known]
-        for row in reversed(culprits.copy()) if len(culprits) > 1 else ():
-            others = [other for other in culprits if other is not row]
-            if rows.is_key([*known, *others], assumed):
-                culprits = others
+        if len(culprits) > 1:
+            culprits = list(rows.least(culprits, frozenset(culprits), assumed, known) or ())
         found: list[Multiplier] = []
-        for row in culprits:
+        for row in culprits[:_MOST_MULTIPLIERS]:
             if row is entry and earlier:
                 found += earlier
             else:
