@@ -21,6 +21,9 @@ _MOST_FRAMES = 30_000
 _OPENERS = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
 _CLOSERS = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
 _NAMING = (TokenType.ALIAS, TokenType.DOT)
+_CLAUSES = {TokenType.SELECT, TokenType.FROM}
+_COUNTED = _OPENERS | _CLOSERS | _CLAUSES
+_COUNTED |= {TokenType.ALIAS, TokenType.BETWEEN, TokenType.WHEN, TokenType.COMMA}
 
 
 @dataclass(slots=True)
@@ -38,9 +41,12 @@ def refuse_bulk(tokens: Sequence[Token], at_line: Callable[[int], Location]) -> 
     aliases: dict[str, int] = {}
     copied = last_closed = 0
     for index, token in enumerate(tokens):
-        kind, position, bracket = token.token_type, index + copied, brackets[-1]
-        if kind is TokenType.VAR and aliases and tokens[index - 1].token_type not in _NAMING:
-            copied += aliases.get(token.text.lower(), 0)
+        kind = token.token_type
+        if kind not in _COUNTED and not (aliases and token.text.lower() in aliases):
+            continue
+        position, bracket = index + copied, brackets[-1]
+        if kind is TokenType.VAR and tokens[index - 1].token_type not in _NAMING:
+            copied += aliases[token.text.lower()]
         elif kind in _OPENERS:
             brackets.append(_Bracket(position, position))
         elif kind in _CLOSERS and len(brackets) > 1:
@@ -55,7 +61,7 @@ def refuse_bulk(tokens: Sequence[Token], at_line: Callable[[int], Location]) -> 
             copied += bracket.subject or 0
         elif kind is TokenType.COMMA:
             bracket.item_start = position
-        elif kind in (TokenType.SELECT, TokenType.FROM):
+        elif kind in _CLAUSES:
             bracket.item_start, bracket.selecting = position, kind is TokenType.SELECT
             aliases.clear()
         if len(brackets) > MOST_NESTING + 1:

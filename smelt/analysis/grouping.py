@@ -29,8 +29,14 @@ class Grouping(NamedTuple):
     """Each item of the grouping SELECT reads either group columns or aggregates, never both."""
     carried: tuple[str | None, ...]
     """A name for each such item that reads group columns alone: for a key, its output name."""
-    written: GroupedSelect
     location: Location
+    syntax: GroupedSelect | None = None
+    """Worth its memory only where a run takes the GROUP BY apart."""
+
+    @property
+    def written(self) -> GroupedSelect:
+        assert self.syntax
+        return self.syntax
 
 
 def find_grouping(query: Lowered) -> Grouping | None:
@@ -59,7 +65,7 @@ def find_grouping(query: Lowered) -> Grouping | None:
         filter_at=filter_at,
         separable=set(key) <= set(carried)
         and all(len({c in made for c in item.reads}) < 2 for item in node.written.items),
-        written=node.written,
+        syntax=node.written,
         location=node.location,
     )
 

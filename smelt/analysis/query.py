@@ -10,7 +10,7 @@ from sqlglot.dialects.duckdb import DuckDB
 from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from smelt.analysis.bulk import refuse_bulk
+from smelt.analysis.bulk import refuse_bulk, room_to_recurse
 from smelt.diagnostics import Location
 
 DIALECT = DuckDB()
@@ -80,9 +80,10 @@ class Query:
         except (SqlglotError, RecursionError):
             return None
 
-    def parse(self) -> None:
-        """Now, and not when the tree is first asked for."""
-        _ = self.tree
+    @room_to_recurse()
+    def parse(self) -> exp.Expr | None:
+        """The tree, however deep. Only for a query that DuckDB has accepted."""
+        return self.tree
 
     @cached_property
     def references(self) -> tuple[Reference, ...]:
@@ -125,8 +126,7 @@ class Query:
 
     def _find_references(self) -> Iterator[Reference]:
         tokens = self.tokens
-        dots = [i for i, token in enumerate(tokens) if token.token_type is TokenType.DOT]
-        for first in (dot - 1 for dot in dots if dot and tokens[dot - 1].text.lower() == "smelt"):
+        for first in [i for i, token in enumerate(tokens) if token.text.lower() == "smelt"]:
             last = first
             while last + 2 < len(tokens) and tokens[last + 1].token_type == TokenType.DOT:
                 last += 2

@@ -1,12 +1,11 @@
 """`smelt explain` without `--diff`: the project, or one thing in it, as it stands."""
 
-import json
-import sys
 from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
 import click
+from pydantic_core import to_json
 
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.diff.report import Json
@@ -143,5 +142,4 @@ def _show(report: Json) -> None:
     if isinstance(report, str):
         click.echo(report)
     else:
-        json.dump(report, sys.stdout, indent=2)  # In pieces, as a large project's is large.
-        click.echo()
+        click.echo(to_json(report, indent=2, ensure_ascii=True))  # Far faster than `json`.

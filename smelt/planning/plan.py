@@ -30,6 +30,9 @@ def plan(
     model: Model, analysis: Analysis, inputs: Mapping[str, Input], environment: Environment
 ) -> Profile:
     """The model's declarations must already have been checked against its query."""
+    grouping = analysis.grouping
+    if grouping and model.settings.grain != "key":
+        grouping = grouping._replace(syntax=None)
     profile = Profile(
         model,
         environment,
@@ -37,7 +40,7 @@ def plan(
         inputs,
         key=_key(model, analysis),
         clock=_clock(model, analysis.facts),
-        grouping=analysis.grouping,
+        grouping=grouping,
         entities=analysis.entities,
         set_operation=analysis.set_operation,
         framed_offsets=analysis.framed_offsets,

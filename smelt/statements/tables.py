@@ -67,7 +67,7 @@ class Tables:
         if not profile or not profile.cells:
             return Table(columns, compiler.workspace.project.entries[name].kind is Kind.SOURCE)
         key = merge_key(profile) or ()
-        if profile.grouping and parts[-1] == state_table_name(name):
+        if profile.grouping and profile.grouping.syntax and parts[-1] == state_table_name(name):
             groups = Groups(compiler, profile, profile.grouping)
             types = dialect.query(groups.state({})).columns.values()
             return Table(dict(zip(groups.state_columns, types, strict=True)), key=groups.key)

@@ -116,7 +116,8 @@ class Workspace:
                     yield parent
 
     def _derive(self, batch: Sequence[str]) -> None:
-        if self._helpers and any(self.project.entries[name].kind is Kind.MODEL for name in batch):
+        has_models = any(self.project.entries[name].kind is Kind.MODEL for name in batch)
+        if self._helpers and has_models:
             self._helpers.start()
         running = {name: self._stages(name) for name in batch}
         while running:
@@ -128,7 +129,7 @@ class Workspace:
                     del running[name]
         if self._memo:
             self._memo.put({name: self._derived[name] for name in batch})
-        if self.expand.cache_info().currsize >= BATCH:
+        if has_models and self.expand.cache_info().currsize >= BATCH:
             # Syntax trees are cyclic, and far cheaper to free while they are still in the cache.
             self.expand.cache_clear()
             gc.collect(0)
