@@ -1,6 +1,5 @@
 """`smelt ui`."""
 
-from importlib import import_module
 from pathlib import Path
 
 import click
@@ -25,7 +24,6 @@ def ui(project_dir: Path, ref: str | None, output: Path | None, witness_seconds:
     import tempfile
     import webbrowser
 
-    _require_graphviz()
     html = _project_page(project_dir) if ref is None else _diff(project_dir, ref, witness_seconds)
     path = output or Path(tempfile.mkdtemp(prefix="smelt-"), "page.html")
     try:
@@ -37,16 +35,6 @@ def ui(project_dir: Path, ref: str | None, output: Path | None, witness_seconds:
     click.echo(f"Wrote {path}")
     if not output and not webbrowser.open(path.resolve().as_uri()):
         click.echo("No browser was found to open it.", err=True)
-
-
-def _require_graphviz() -> None:
-    """Its Linux wheel needs system libraries that a desktop has and a slim container lacks."""
-    try:
-        import_module("pygraphviz")
-    except ImportError as error:
-        message = f"Graphviz, which lays out the graph, cannot be loaded: {error}"
-        remedy = "on Debian or Ubuntu, install libexpat1 libglib2.0-0 libxext6 libxrender1"
-        raise SmeltError(Diagnostic("GraphvizUnavailable", message, remedy=remedy)) from None
 
 
 def _project_page(project_dir: Path) -> str:

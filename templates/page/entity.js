@@ -18,7 +18,7 @@ async function entityPage(entity) {
       muted(joined([entity.role, details.cause].filter(Boolean), " · ")),
     ),
     declared?.description && h("p", { class: "description" }, declared.description),
-    details.picture && drawGraph(details.picture, entity),
+    entity.drawn && drawGraph(around(entity), entity),
     drawAbout(entity, details),
     section(
       "Findings",
