@@ -4,12 +4,12 @@
 FROM python:3.11-slim AS build
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /opt/source
-COPY requirements.lock .
+COPY requirements.lock requirements-dev.lock ./
 RUN python -m venv /opt/smelt && /opt/smelt/bin/pip install --no-deps --requirement requirements.lock
 COPY pyproject.toml README.md LICENSE ./
 COPY smelt smelt
 COPY templates templates
-RUN /opt/smelt/bin/pip install --no-deps .
+RUN /opt/smelt/bin/pip install --constraint requirements-dev.lock ".[postgres,trino]"
 # A mounted checkout belongs to another user, and git libraries refuse that unless told otherwise.
 # The setting is not under $HOME, which CI systems replace.
 RUN mkdir -p /opt/smelt/config/git && printf '[safe]\n\tdirectory = *\n' > /opt/smelt/config/git/config

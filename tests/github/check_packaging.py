@@ -58,6 +58,11 @@ def test_the_dockerfiles_commands_make_a_working_smelt(actions, context, tmp_pat
             diff, cwd=job.clone.root, env=bare | variables, capture_output=True, text=True
         )
 
+    drivers = "import psycopg, trino"
+    subprocess.run([diff[0].with_name("python"), "-I", "-c", drivers], env=bare, check=True)
+    page = [diff[0], "ui", "--diff", "--output", tmp_path / "page.html"]
+    subprocess.run(page, cwd=job.clone.root, env=bare, check=True)
+
     if os.geteuid() == 0:  # Only root can give a checkout away. The workflow runs the real image.
         subprocess.run(["chown", "-R", "54321", job.clone.root], check=True)
         assert "not owned" in review().stderr
