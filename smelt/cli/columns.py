@@ -46,20 +46,19 @@ def table(
 @options.scope
 def type_(model: str | None, project_dir: Path, scope: str | None) -> None:
     """Show each model as a function from its inputs to its columns. Works offline."""
-    from smelt.project.entries import Kind
+    from smelt.project.wiring import READABLE
     from smelt.render.escaping import plain
 
     workspace, names = _open(project_dir, model, scope)
     project = workspace.project
+    readable = {name for name, entry in project.entries.items() if entry.kind in READABLE}
     for name in names:
         if (gap := workspace[name].gap) and not model and not workspace[name].published:
             click.echo(plain(f"{name}: not known, since {gap}"))
             continue
         result = _record(_columns(workspace, name))
         click.echo(plain(f"{name}:"))
-        is_model = project.entries[name].kind is Kind.MODEL
-        references = workspace.query(name).references if is_model else ()
-        for read in sorted({project.resolve(r.address) or "" for r in references}):
+        for read in sorted(readable & project.graph.references(name)):
             click.echo("  " + plain(f"{read}: {_record(_columns(workspace, read))}"))
         click.echo(f"  -> {plain(result)}")
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from smelt.analysis.facts import ColumnFacts, Level
@@ -37,7 +38,7 @@ class Entities:
         self._workspace, self._project = workspace, workspace.project
         self._baseline = report.versions[0] if report and report.versions else workspace
         self._shifts = {shift.model: shift for shift in report.shifts} if report else {}
-        self._compilers: dict[tuple[str, str], Compiler] = {}
+        self._compiler = cache(partial(Compiler, workspace))
         self._in_file: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in self._project.entries.values():
             if entry.kind is not Kind.SEED:  # Its text is data, which stays off the page.
@@ -126,8 +127,8 @@ class Entities:
         return {"declared": stored_json(project, stored), "columns": columns}
 
     def _model(self, profile: Profile) -> dict[str, Json]:
-        settings, where = profile.model.settings, profile.environment[:2]
-        compiler = self._compilers.setdefault(where, Compiler(self._workspace, *where))
+        settings = profile.model.settings
+        compiler = self._compiler(profile.environment.target, profile.environment.schema)
         sql = {cell: cell_sql(compiler, profile, cell, None) for cell in profile.cells}
         described = {name.lower(): column.description for name, column in settings.columns.items()}
         return {

@@ -45,9 +45,12 @@ class CellSql(NamedTuple):
 def cell_sql(compiler: Compiler, profile: Profile, cell: Cell, window: Window | None) -> CellSql:
     """With no window, placeholders stand for its ends."""
     stop = next((refusal.message for refusal in profile.refusals if refusal.stops_run), "")
-    statements = [] if stop else _statements(compiler, profile, cell, cell.technique, window)
     previews = [_preview(compiler, profile, cell, technique, stop) for technique in Technique]
-    return CellSql(_as_executed(compiler, profile, statements), stop, previews)
+    statements = next(one.statements for one in previews if one.technique is cell.technique)
+    if window and not stop:
+        statements = _statements(compiler, profile, cell, cell.technique, window)
+        statements = _as_executed(compiler, profile, statements)
+    return CellSql(statements, stop, previews)
 
 
 def _preview(
