@@ -119,9 +119,7 @@ def _derive(
             origins=lineage.origins(column),
             depends_on=lineage.stored_inputs(lineage.influences(column)),
             tally=repeats.tally(column),
-            lineage=lineage.gather(
-                lineage.values(column), lambda scan, c: [(scan.name, c.name)] if c else []
-            ),
+            lineage=lineage.sources(column),
             copied=column.formula is None,
             midnight=is_midnight(column),
             fingerprint=lineage.fingerprint(column),

@@ -18,7 +18,7 @@ from smelt.analysis.relations import (
     Window,
     bottom_up,
 )
-from smelt.analysis.scalars import Call, Column, Constant, Scalar, reads_of
+from smelt.analysis.scalars import Call, Column, Constant, Scalar, reads_of, union
 
 T = TypeVar("T")
 
@@ -45,24 +45,29 @@ class Lineage:
         """The input columns whose values decide which output rows exist."""
 
     def values(self, *scalars: Scalar) -> frozenset[Column]:
-        return NONE.union(*(self._values.get(column, NONE) for column in reads_of(*scalars)))
+        return _looked_up(self._values, scalars)
 
     def influences(self, *scalars: Scalar) -> frozenset[Column]:
-        return NONE.union(*(self._influences.get(column, NONE) for column in reads_of(*scalars)))
+        return _looked_up(self._influences, scalars)
 
     def origins(self, *scalars: Scalar) -> frozenset[str]:
         return self.gather(
-            self.values(*scalars), lambda _, column: column.origins if column else ()
+            self.values(*scalars), lambda _, column: column.origins if column else frozenset()
         )
+
+    def sources(self, column: Column) -> frozenset[tuple[str, str]]:
+        """The direct inputs, and their columns, that it is computed from."""
+        read = map(self.inputs.__getitem__, self.values(column))
+        return frozenset([(scan.name, facts.name) for scan, facts in read if facts])
 
     def stored_inputs(self, columns: Iterable[Column]) -> frozenset[str]:
         """The stored relations behind these input columns, through any views."""
         return self.gather(columns, lambda scan, c: c.depends_on if c else scan.facts.deciding)
 
     def gather(
-        self, columns: Iterable[Column], fact: Callable[[Scan, ColumnFacts | None], Iterable[T]]
+        self, columns: Iterable[Column], fact: Callable[[Scan, ColumnFacts | None], frozenset[T]]
     ) -> frozenset[T]:
-        return frozenset().union(*(fact(*self.inputs[column]) for column in columns))
+        return union([fact(*self.inputs[column]) for column in columns])
 
     def fingerprint(self, value: Scalar) -> str:
         """The same for the same formula over the same input columns, whatever they are called.
@@ -93,14 +98,14 @@ class Lineage:
             return
         # A value drawn from several rows, or from a subquery, depends on which rows there are.
         many = node.inputs[-1:] if isinstance(node, Aggregate | Window | Join) else ()
-        context = NONE.union(*(self._rows[child] for child in many))
+        context = union([self._rows[child] for child in many])
         for column in node.defines:
             if column.formula is not None:
                 self._values[column] = self.values(column.formula)
                 self._influences[column] = self.influences(column.formula) | context
 
     def _deciding(self, node: Relation, keys: Keys) -> frozenset[Column]:
-        below = NONE.union(*(self._rows[child] for child in node.inputs))
+        below = union([self._rows[child] for child in node.inputs])
         match node:
             case Scan():
                 return node.row.reads
@@ -119,6 +124,14 @@ class Lineage:
             case Filter() | Limit() | Opaque():
                 return below | self.influences(*node.scalars)
         return below
+
+
+def _looked_up(
+    known: dict[Column, frozenset[Column]], scalars: tuple[Scalar, ...]
+) -> frozenset[Column]:
+    if len(scalars) == 1 and isinstance(scalars[0], Column):
+        return known.get(scalars[0], NONE)
+    return union([known.get(column, NONE) for column in reads_of(*scalars)])
 
 
 def _uncast(value: Scalar) -> Scalar:

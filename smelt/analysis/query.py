@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -64,6 +65,7 @@ class Query:
         self.start = start
         self.externs = externs
         self._places = places
+        self._lines: dict[int, Location] = {}
         self.tokens = _tokenize(text)
         refuse_bulk(self.tokens, self.at_line)
         if "|>" in text and any(token.token_type == TokenType.PIPE_GT for token in self.tokens):
@@ -75,15 +77,20 @@ class Query:
     @cached_property
     def tree(self) -> exp.Expr | None:
         """None where sqlglot cannot parse the text, which DuckDB may yet accept."""
-        try:
-            return next(iter(DIALECT.parser().parse(self.tokens, self.text)), None)
-        except (SqlglotError, RecursionError):
-            return None
+        return self._parse()
 
     @room_to_recurse()
-    def parse(self) -> exp.Expr | None:
-        """The tree, however deep. Only for a query that DuckDB has accepted."""
-        return self.tree
+    def parsed(self) -> "Query":
+        """A copy with a tree of its own, however deep. Only once DuckDB has accepted the query."""
+        query = copy(self)
+        query.tree = self._parse()
+        return query
+
+    def free_tree(self) -> None:
+        """Parents and children refer to each other, and the garbage collector is far slower."""
+        for node in self.tree.walk() if self.tree else ():
+            node.parent = None
+        del self.tree
 
     @cached_property
     def references(self) -> tuple[Reference, ...]:
@@ -101,7 +108,9 @@ class Query:
     def at_line(self, line: int) -> Location:
         if self._places:
             return self._places[min(line, len(self._places)) - 1]
-        return Location(self.start.file, self.start.line + line - 1)
+        if line not in self._lines:
+            self._lines[line] = Location(self.start.file, self.start.line + line - 1)
+        return self._lines[line]
 
     @property
     def first_line(self) -> Location:
@@ -123,6 +132,12 @@ class Query:
         """From the last name or literal within a node onwards."""
         offset = max((part.meta_get("start") or 0 for part in node.dfs()), default=0)
         return self.tokens[bisect_left(self.tokens, offset, key=lambda token: token.start) :]
+
+    def _parse(self) -> exp.Expr | None:
+        try:
+            return next(iter(DIALECT.parser().parse(self.tokens, self.text)), None)
+        except (SqlglotError, RecursionError):
+            return None
 
     def _find_references(self) -> Iterator[Reference]:
         tokens = self.tokens

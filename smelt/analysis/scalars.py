@@ -7,10 +7,11 @@ column, a constant or a call, and two scalars that compare equal mean the same.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from smelt.diagnostics import Location
 
+T = TypeVar("T")
 Family: TypeAlias = Literal[
     "boolean", "integer", "decimal", "float", "date", "timestamp", "interval", "text",
     "collated",  # Text that can equal other text, such as under NOCASE.
@@ -26,7 +27,7 @@ class Duration(NamedTuple):
 class Column:
     """One column of one operator. Columns are equal only to themselves."""
 
-    __slots__ = ("family", "formula", "location", "name", "reads")
+    __slots__ = ("family", "formula", "location", "name")
 
     def __init__(
         self,
@@ -40,7 +41,11 @@ class Column:
         self.formula = formula
         """How its operator computes it. Columns of inputs have none."""
         self.location = location
-        self.reads = frozenset((self,))
+
+    @property
+    def reads(self) -> frozenset["Column"]:
+        """Not stored, since a cycle would leave each column for the garbage collector."""
+        return frozenset((self,))
 
     def __repr__(self) -> str:
         return f"<{self.name}>"
@@ -64,7 +69,7 @@ class Call:
     reads: frozenset[Column] = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        self.reads = _NOTHING.union(*[arg.reads for arg in self.args])
+        self.reads = reads_of(*self.args)
 
 
 Scalar: TypeAlias = Column | Constant | Call
@@ -76,9 +81,15 @@ ONE = Constant(Decimal(1), "integer")
 
 
 def reads_of(*scalars: Scalar) -> frozenset[Column]:
-    if len(scalars) == 1:
-        return scalars[0].reads
-    return _NOTHING.union(*[scalar.reads for scalar in scalars])
+    return scalars[0].reads if len(scalars) == 1 else union([one.reads for one in scalars])
+
+
+def union(sets: list[frozenset[T]]) -> frozenset[T]:
+    """Most unions are of one set or none, and then make no new one."""
+    if len(sets) == 1:
+        return sets[0]
+    nothing: frozenset[Any] = _NOTHING
+    return nothing.union(*sets) or nothing
 
 
 def is_null(value: Scalar) -> bool:

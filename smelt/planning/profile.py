@@ -220,6 +220,12 @@ class Profile:
         return any(cell.technique is Technique.KEYED_FOLD for cell in self.cells)
 
     @property
+    def holds_syntax(self) -> bool:
+        """Whether a run needs parts of its query's tree."""
+        grouped = self.grouping is not None and self.grouping.syntax is not None
+        return grouped or any(probe.lookup for probe in self.probes)
+
+    @property
     def integer_axis(self) -> bool:
         return self.clock is not None and holds(self.facts, self.clock.column, "integer")
 

@@ -99,7 +99,7 @@ class Derivation:
         if binding.columns is None or self.project.entries[name].kind is Kind.CHECK:
             return Derived(gap=binding.gap)
         yield
-        query.parse()
+        query = query.parsed()
         yield
         model = self.project.model(name)
         analysis = self._analyse(model, query, binding, read)
@@ -111,6 +111,8 @@ class Derivation:
 
             facts = {address: found.facts for address, (_, found) in read.items()}
             profile = with_target_refusals(profile, query, facts)
+        if not profile.holds_syntax:
+            query.free_tree()
         parents = (self.above(parent) for parent, _ in read.values() if parent != name)
         on_a_file = analysis.gap == READS_A_FILE or any(p.rests_on_a_file for p in parents)
         return Derived(

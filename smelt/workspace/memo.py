@@ -108,7 +108,7 @@ class _Reader(pickle.Unpickler):
         return Input(*located)
 
     def node(self, position: int) -> exp.Expr:
-        tree = self._query(self._name).parse() if not self._nodes else None
+        tree = self._query(self._name).parsed().tree if not self._nodes else None
         self._nodes += tree.walk() if tree else ()
         return self._nodes[position]
 

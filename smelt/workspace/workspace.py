@@ -4,7 +4,6 @@ Models of one depth go through each stage together. That is about a third faster
 time, as DuckDB, sqlglot and smelt then do not push each other out of the processor's caches.
 """
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -116,8 +115,7 @@ class Workspace:
                     yield parent
 
     def _derive(self, batch: Sequence[str]) -> None:
-        has_models = any(self.project.entries[name].kind is Kind.MODEL for name in batch)
-        if self._helpers and has_models:
+        if self._helpers and any(self.project.entries[name].kind is Kind.MODEL for name in batch):
             self._helpers.start()
         running = {name: self._stages(name) for name in batch}
         while running:
@@ -129,10 +127,6 @@ class Workspace:
                     del running[name]
         if self._memo:
             self._memo.put({name: self._derived[name] for name in batch})
-        if has_models and self.expand.cache_info().currsize >= BATCH:
-            # Syntax trees are cyclic, and far cheaper to free while they are still in the cache.
-            self.expand.cache_clear()
-            gc.collect(0)
 
     def _stages(self, name: str) -> Stages:
         return self._derivation.stages(name)

@@ -115,6 +115,7 @@ class _Select:
             self._relation = Aggregate(self._relation, groups, outputs[0].location)
         if has_limit(node):
             self._relation = limited(self._context, node, self._relation, keys)
+        self._scope.aliases.clear()  # They refer back to this object.
         return Lowered(self._relation, outputs)
 
     def _is_grouped(self) -> bool:
