@@ -1,9 +1,10 @@
 """Run tasks side by side, each after those that it needs, and report them in one fixed order."""
 
 import heapq
+import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from dataclasses import replace
 from graphlib import TopologicalSorter
@@ -12,7 +13,7 @@ from typing import NamedTuple, Protocol
 from smelt.diagnostics import Diagnostic, Location, SmeltError
 from smelt.runner.results import Node, Outcome, Result, failed
 
-_SECONDS_BETWEEN_INTERRUPTS = 0.05
+_PAUSE_SECONDS = 0.05
 
 _current: ContextVar[Node | None] = ContextVar("task", default=None)
 
@@ -25,7 +26,7 @@ class Task(NamedTuple):
 
 
 class Watcher(Protocol):
-    """`executing` is called on a task's thread, and the rest on the scheduler's."""
+    """`executing` may be called by several threads at once, and the rest by one at a time."""
 
     def running(self, nodes: Collection[Node]) -> None: ...
 
@@ -51,57 +52,97 @@ def schedule(
     A failure skips the tasks below it, and no others. On Ctrl-C, `interrupt` is called until the
     running tasks have ended, and what they did is recorded before the interrupt goes on.
     """
-    place = {task.node: index for index, task in enumerate(tasks)}
-    sorter = TopologicalSorter({t.node: [n for n in t.needs if n in place] for t in tasks})
-    sorter.prepare()
-    ready: list[int] = []
-    running: dict[Future[Result], Node] = {}
-    unreported: dict[int, Result] = {}
-    reported = 0
-
-    def record(result: Result) -> None:
-        nonlocal reported
-        results[result.node] = unreported[place[result.node]] = result
-        sorter.done(result.node)
-        while reported in unreported:
-            watcher.finished(unreported.pop(reported))
-            reported += 1
-
+    board = _Board(tasks, results, watcher)
+    workers = []
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            while sorter.is_active():
-                for node in sorter.get_ready():
-                    heapq.heappush(ready, place[node])
-                if ready and len(running) < jobs:
-                    task = tasks[heapq.heappop(ready)]
-                    if skipped := _held_back(task.node, task.needs, results):
-                        record(skipped)
-                    else:
-                        running[pool.submit(_attempt, task)] = task.node
-                    continue
-                watcher.running(running.values())
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    del running[future]
-                    record(future.result())
-        except BaseException:
-            interrupt()
-            while wait(running, _SECONDS_BETWEEN_INTERRUPTS).not_done:
-                interrupt()
-            for result in (future.result() for future in running):
-                if result.outcome is Outcome.SUCCESS:
-                    results[result.node] = unreported[place[result.node]] = result
-            for index in sorted(unreported):
-                watcher.finished(unreported[index])
-            raise
+            for _ in range(min(jobs, len(tasks))):
+                workers.append(pool.submit(board.work))
+            # A signal that another thread receives is handled only when this one wakes.
+            while workers and not wait(workers, _PAUSE_SECONDS, FIRST_COMPLETED).done:
+                pass
         finally:
-            watcher.running(())
+            if board.close():
+                interrupt()
+            while wait(workers, _PAUSE_SECONDS).not_done:
+                interrupt()
+            board.report_the_rest()
+    for worker in workers:
+        worker.result()
 
 
-def _held_back(
-    node: Node, needs: Collection[Node], results: Mapping[Node, Result]
-) -> Result | None:
-    if causes := [results[need].cause for need in needs if results[need].cause]:
-        return Result(node, Outcome.SKIPPED, note=f"{min(causes)} failed", cause=min(causes))
+class _Board:
+    """Each worker takes its next task itself, so that none waits for another thread to wake."""
+
+    def __init__(self, tasks: Sequence[Task], results: dict[Node, Result], watcher: Watcher) -> None:
+        self._tasks, self._results, self._watcher = tasks, results, watcher
+        self._place = place = {task.node: index for index, task in enumerate(tasks)}
+        self._sorter = TopologicalSorter({t.node: place.keys() & t.needs for t in tasks})
+        self._sorter.prepare()
+        self._ready: list[int] = []
+        self._running: dict[Node, None] = {}
+        self._unreported: dict[int, Result] = {}
+        self._reported = 0
+        self._open = True
+        self._changed = threading.Condition()
+
+    def work(self) -> None:
+        """Returns when no task is left, or the board is closed."""
+        result = None
+        while task := self._exchange(result):
+            result = _attempt(task)
+
+    def close(self) -> bool:
+        """Says whether any task is still running."""
+        with self._changed:
+            self._open = False
+            self._changed.notify_all()
+            return bool(self._running)
+
+    def report_the_rest(self) -> None:
+        for index in sorted(self._unreported):
+            self._watcher.finished(self._unreported[index])
+        self._watcher.running(())
+
+    def _exchange(self, result: Result | None) -> Task | None:
+        with self._changed:
+            if result:
+                del self._running[result.node]
+                # What fails once the board is closed was interrupted.
+                if self._open or result.outcome is Outcome.SUCCESS:
+                    self._record(result)
+            task = self._next()
+            if task:
+                self._running[task.node] = None
+                self._watcher.running(self._running)
+            return task
+
+    def _next(self) -> Task | None:
+        while self._open and self._sorter.is_active():
+            for node in self._sorter.get_ready():
+                heapq.heappush(self._ready, self._place[node])
+            if not self._ready:
+                self._watcher.running(self._running)
+                self._changed.wait()
+                continue
+            task = self._tasks[heapq.heappop(self._ready)]
+            self._changed.notify(len(self._ready))
+            if not (skipped := _held_back(task, self._results)):
+                return task
+            self._record(skipped)
+        return None
+
+    def _record(self, result: Result) -> None:
+        self._results[result.node] = self._unreported[self._place[result.node]] = result
+        self._sorter.done(result.node)
+        while self._reported in self._unreported:
+            self._watcher.finished(self._unreported.pop(self._reported))
+            self._reported += 1
+
+
+def _held_back(task: Task, results: Mapping[Node, Result]) -> Result | None:
+    if causes := [results[need].cause for need in task.needs if results[need].cause]:
+        return Result(task.node, Outcome.SKIPPED, note=f"{min(causes)} failed", cause=min(causes))
     return None
 
 
