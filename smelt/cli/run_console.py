@@ -14,8 +14,7 @@ from smelt.diagnostics import Diagnostic
 from smelt.project.entries import Kind
 from smelt.render import run_text
 from smelt.render.escaping import plain
-from smelt.runner.builder import Built
-from smelt.runner.results import Node, Result, Run
+from smelt.runner.results import Built, Node, Result, Run
 
 if TYPE_CHECKING:
     from smelt.render.run_progress import LiveProgress

@@ -17,8 +17,8 @@ from smelt.project.selectors import scope_of
 from smelt.render import run_text
 from smelt.runner import resume
 from smelt.runner.assertions import in_build
-from smelt.runner.builder import Request
 from smelt.runner.deployment import Deployment
+from smelt.runner.request import Request
 from smelt.runner.results import Outcome, Result
 from smelt.runner.run import Order, execute
 from smelt.runner.selection import Selection, choose, choose_seeds

@@ -45,9 +45,11 @@ def unit_test(
     from smelt.render import unit_tests as render
     from smelt.render.escaping import plain
     from smelt.runner.unit_tests import run_unit_test
+    from smelt.workspace.cache import user_cache
     from smelt.workspace.workspace import Workspace
 
-    workspace = Workspace(project := Project(DirectoryTree(project_dir)))
+    project = Project(DirectoryTree(project_dir))
+    workspace = Workspace(project, cache=user_cache(project_dir))
     verdicts = []
     for name in project.names(Kind.TEST):
         if select and not any(text in name for text in select):

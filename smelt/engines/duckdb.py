@@ -14,16 +14,14 @@ from smelt.analysis.sandbox import SESSION
 from smelt.diagnostics import Diagnostic
 from smelt.engines.engine import EngineError, Stored
 from smelt.project.targets import Target
+from smelt.statements.sql import text
 
+# Asked for by name, a catalog is listed without binding DuckDB's own views, which is slow.
 _RELATIONS = """
-SELECT table_oid, 'table', database_name, schema_name, table_name, comment
-FROM duckdb_tables() WHERE NOT temporary
+SELECT table_oid, 'table', schema_name, table_name, comment FROM duckdb_tables() {0}
 UNION ALL
-SELECT view_oid, 'view', database_name, schema_name, view_name, comment
-FROM duckdb_views() WHERE NOT temporary AND NOT internal"""
-_COLUMNS = """
-SELECT table_oid, column_name, data_type
-FROM duckdb_columns() WHERE NOT internal ORDER BY column_index"""
+SELECT view_oid, 'view', schema_name, view_name, comment FROM duckdb_views() {0}"""
+_COLUMNS = "SELECT table_oid, column_name, data_type FROM duckdb_columns() {} ORDER BY column_index"
 
 
 @contextmanager
@@ -75,15 +73,14 @@ class DuckDB:
 
     def catalog(self) -> dict[tuple[str, ...], Stored]:
         session = self.session()
+        own = f"WHERE database_name = {text(self._catalog_name)} AND NOT internal"
         columns: dict[int, dict[str, str]] = {}
-        for relation, name, type_ in session.rows(_COLUMNS):
+        for relation, name, type_ in session.rows(_COLUMNS.format(own)):
             columns.setdefault(relation, {})[name] = type_
         found: dict[tuple[str, ...], Stored] = {}
-        for relation, kind, *path, comment in session.rows(_RELATIONS):
-            key = tuple(part.lower() for part in path)
-            found[key] = Stored(kind, comment, columns.get(relation, {}))
-            if path[0] == self._catalog_name:
-                found[key[1:]] = found[key]
+        for relation, kind, *path, comment in session.rows(_RELATIONS.format(own)):
+            key = tuple(part.lower() for part in (self._catalog_name, *path))
+            found[key] = found[key[1:]] = Stored(kind, comment, columns.get(relation, {}))
         return found
 
     def close(self) -> None:

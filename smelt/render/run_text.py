@@ -5,8 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from smelt.project.entries import Kind
 from smelt.render.escaping import plain
-from smelt.runner.builder import Built
-from smelt.runner.results import Compared, Invoked, Loaded, Outcome, Result, Run, Tested, Verdict
+from smelt.runner.results import (
+    Built,
+    Compared,
+    Invoked,
+    Loaded,
+    Outcome,
+    Result,
+    Run,
+    Tested,
+    Verdict,
+)
 
 _LONGEST_VALUE = 60
 

@@ -15,8 +15,9 @@ from smelt.planning.inputs import Input
 from smelt.planning.profile import Profile
 from smelt.planning.window import Window
 from smelt.runner import stamps
-from smelt.runner.ledger import Entry, EntryOf, Seen, Stamp
-from smelt.runner.redefinitions import Redefinitions
+from smelt.runner.inventory import Inventory
+from smelt.runner.ledger import Entry, Seen, Stamp
+from smelt.runner.redefinitions import fractions_of, redefined_since
 from smelt.statements.compiler import Compiler
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
 from smelt.statements.regions import arrived, partitions_of
@@ -64,13 +65,15 @@ class Change:
 
 @dataclass
 class Surveyor:
-    compiler: Compiler
-    entry_of: EntryOf
-    redefinitions: Redefinitions
+    inventory: Inventory
     ask: Callable[[str], list[tuple[Any, ...]]]
     """Runs a query, once for all the readers that ask it."""
     now: int
     hasher: str
+
+    @property
+    def compiler(self) -> Compiler:
+        return self.inventory.compiler
 
     def change_in(
         self, profile: Profile, read: Input, seen: Seen, window: Window | None, *, probing: bool
@@ -85,9 +88,9 @@ class Surveyor:
         # What was kept in other terms says nothing of which rows have come or gone.
         reset = seen.layout not in ("", label)
         seen = Seen(label) if reset else seen._replace(layout=label)
-        fractions = self.redefinitions.fractions(read.name)
+        fractions = fractions_of(self.inventory, read.name)
         seen = seen._replace(append_only=append_only, fractions=fractions)
-        if upstream := self.entry_of(read.name):
+        if upstream := self.inventory.entry(read.name):
             change = self._in_model(profile, read, seen, upstream, None if by_writes else layout)
         else:
             limiting = None if reset or self._feed_identity(read) else window
@@ -99,7 +102,7 @@ class Surveyor:
     ) -> Change:
         """Its entry says where it has written. With a layout, a survey of that says how."""
         written = _written_since(upstream, seen, profile, read)
-        redefined = self.redefinitions.since(read.name, seen)
+        redefined = redefined_since(self.inventory, read.name, seen)
         frontier = upstream.coverage.end if upstream.coverage else None
         seen = seen._replace(table=upstream.table, serial=upstream.serial, frontier=frontier)
         if layout is None:

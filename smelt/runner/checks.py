@@ -8,9 +8,8 @@ from smelt.diagnostics import Diagnostic, SmeltError, did_you_mean
 from smelt.engines import Session
 from smelt.project.graph import reach
 from smelt.runner.assertions import Assertion
-from smelt.runner.builder import Request
 from smelt.runner.deployment import Deployment
-from smelt.runner.preflight import Catalog
+from smelt.runner.inventory import Inventory
 from smelt.runner.proofs import Prover
 from smelt.runner.results import Node, Outcome, Result, Tested, Verdict, failed
 from smelt.runner.scheduler import Task, Watcher, schedule, traced_for
@@ -25,13 +24,13 @@ def check_stored(
     """`smelt check`, which writes nothing."""
     checker = Checker(deployment, assertions)
     results: dict[Node, Result] = {}
-    with deployment.connect(read_only=True, trace=traced_for(watcher)) as engine:
-        catalog, builder = engine.catalog(), deployment.builder(engine, Request())
+    with deployment.opened(read_only=True, trace=traced_for(watcher)) as inventory:
+        engine = inventory.engine
 
         def check(assertion: Assertion) -> Result:
-            if missing := checker.unbuilt(assertion, catalog):
+            if missing := checker.unbuilt(assertion, inventory):
                 return not_built(assertion, missing)
-            return checker.check(assertion, engine.session(), builder.is_current)
+            return checker.check(assertion, engine.session(), inventory.is_current)
 
         tasks = [Task(one.node, one.location, partial(check, one)) for one in assertions]
         schedule(tasks, results, watcher, jobs, engine.interrupt)
@@ -53,14 +52,14 @@ class Checker:
             if a.test and prover.proves(min(a.subjects), a.column, a.test.kind)
         }
 
-    def unbuilt(self, assertion: Assertion, catalog: Catalog) -> list[str]:
+    def unbuilt(self, assertion: Assertion, inventory: Inventory) -> list[str]:
         """Of what it names, and of the tables that it reads through views."""
         deployment, references = self._deployment, self._deployment.project.graph.references
         kept_as = deployment.materialization
         above = reach(assertion.reads, lambda n: () if kept_as(n) == "table" else references(n))
         needed = {name for name in above if kept_as(name) == "table"}
         needed |= {name for name in assertion.reads if kept_as(name) != "ephemeral"}
-        return sorted(name for name in needed if not deployment.stored(name, catalog))
+        return sorted(name for name in needed if not inventory.stored(name))
 
     def check(
         self, assertion: Assertion, session: Session, is_current: Callable[[str], bool]

@@ -6,18 +6,23 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 
+import duckdb
+
 from smelt import engines
+from smelt.analysis.binder import Binder
+from smelt.analysis.sandbox import SESSION
 from smelt.diagnostics import Diagnostic, SmeltError
-from smelt.engines import Engine, Lease, Stored
+from smelt.engines import Engine, Lease
 from smelt.project.entries import Kind
 from smelt.project.graph import reach
 from smelt.project.loader import Project
 from smelt.project.tree import DirectoryTree
-from smelt.runner.builder import Builder, Request, run_workspace
+from smelt.runner.inventory import Inventory
 from smelt.runner.lock import sole_writer
-from smelt.runner.preflight import Catalog, find_stored
+from smelt.statements import sql
 from smelt.statements.compiler import Compiler
 from smelt.statements.tables import Tables
+from smelt.workspace.cache import user_cache
 from smelt.workspace.order import depths
 from smelt.workspace.workspace import Workspace
 
@@ -40,7 +45,10 @@ class Deployment:
 
     @cached_property
     def workspace(self) -> Workspace:
-        return run_workspace(self.project, self.root, self.target_name)
+        """Unlike a review, a run may look at the files that a model reads."""
+        binder = Binder(with_files=Binder(self._with_files))
+        cache = user_cache(self.root)
+        return Workspace(self.project, self.target_name, binder=binder, define=True, cache=cache)
 
     @cached_property
     def compiler(self) -> Compiler:
@@ -55,6 +63,13 @@ class Deployment:
         )
 
     @contextmanager
+    def opened(
+        self, *, read_only: bool = False, trace: Callable[[str], None] | None = None
+    ) -> Iterator[Inventory]:
+        with self.connect(read_only=read_only, trace=trace) as engine:
+            yield Inventory(self.compiler, engine)
+
+    @contextmanager
     def locked(self) -> Iterator[None]:
         """Against every other run on this target. Raises SmeltError if one is under way."""
         file = self.database
@@ -65,24 +80,12 @@ class Deployment:
             finally:
                 self._lease = None
 
-    def _check_server(self, database: Path | None) -> None:
-        if database:
-            message = f"--database names a DuckDB file, but {self.target_name} is a server"
-            remedy = "leave it out, or choose another --target"
-        elif self.project.config.targets[self.target_name].type != self.target.type:
-            message = f"the type of {self.target_name} decides its plan, so it cannot be a variable"
-            remedy = f"write type: {self.target.type}"
-        else:
-            return
-        raise SmeltError(Diagnostic("UnsupportedTarget", message, remedy=remedy))
-
-    def builder(self, engine: Engine, request: Request) -> Builder:
-        return Builder(self.workspace, engine, self.target_name, self.schema, request)
-
     def analyse(self, names: Iterable[str]) -> list[Diagnostic]:
         """Derive these and all that they read. Raises every error, and gives the warnings."""
         needed = sorted(self.with_ancestors(names))
         found = self.project.diagnostics(needed)
+        # A cached model needs none of these, but its statements do, and from other threads.
+        self.workspace.prepare(self.of_kind(needed, Kind.SOURCE, Kind.SEED))
         for _, derived in self.workspace.derive_all(self.of_kind(needed, Kind.MODEL, Kind.CHECK)):
             found += derived.errors
         found = list(dict.fromkeys(found))
@@ -115,5 +118,19 @@ class Deployment:
     def is_incremental(self, name: str) -> bool:
         return self.project.model(name).settings.refresh == "incremental"
 
-    def stored(self, name: str, catalog: Catalog) -> Stored | None:
-        return find_stored(catalog, self.compiler.relation(name))
+    def _check_server(self, database: Path | None) -> None:
+        if database:
+            message = f"--database names a DuckDB file, but {self.target_name} is a server"
+            remedy = "leave it out, or choose another --target"
+        elif self.project.config.targets[self.target_name].type != self.target.type:
+            message = f"the type of {self.target_name} decides its plan, so it cannot be a variable"
+            remedy = f"write type: {self.target.type}"
+        else:
+            return
+        raise SmeltError(Diagnostic("UnsupportedTarget", message, remedy=remedy))
+
+    def _with_files(self) -> duckdb.DuckDBPyConnection:
+        connection = duckdb.connect(config={"threads": 1, "python_enable_replacements": False})
+        search_path = f"SET file_search_path = {sql.text(str(self.root))}"
+        connection.execute(f"{SESSION}; PRAGMA disable_optimizer; {search_path}")
+        return connection

@@ -9,7 +9,6 @@ from smelt.runner import guards
 from smelt.runner.changes import Change
 from smelt.runner.ledger import Entry, Mark, Seen, new_table_id
 from smelt.runner.model_run import ModelRun
-from smelt.runner.preflight import find_stored
 from smelt.runner.request import Request
 from smelt.runner.self_reading import maintain_in_order
 from smelt.runner.work import Step, Work
@@ -21,7 +20,7 @@ def maintain(run: ModelRun) -> None:
     entry = run.entry or _entry_from_mark(run)
     if run.profile.reads_itself:
         maintain_in_order(run)
-    elif entry is None or run.site.request.full_refresh:
+    elif entry is None or run.request.full_refresh:
         _create(run, None, Evolution("rebuild", "", None))
     elif (evolution := run.evolution(entry)).action == "rebuild":
         _create(run, entry, evolution)
@@ -31,13 +30,13 @@ def maintain(run: ModelRun) -> None:
 
 def _entry_from_mark(run: ModelRun) -> Entry | None:
     """With no ledger, a window can still be applied to a table of the same definition."""
-    site, mark = run.site, run.mark
-    if site.ledger.is_kept or not site.request.window or not mark or mark.text != run.text:
+    mark = run.mark
+    if run.ledger.is_kept or not run.request.window or not mark or mark.text != run.text:
         return None
     inputs = {
         name: Seen(table=upstream.table)
         for name in run.profile.inputs
-        if (upstream := Mark.of(find_stored(site.catalog, site.compiler.relation(name))))
+        if (upstream := Mark.of(run.inventory.stored(name)))
     }
     return Entry(mark.table, run.text, signature_of(run.profile), inputs, extent=EVERYTHING)
 
@@ -46,11 +45,11 @@ def _create(run: ModelRun, old: Entry | None, evolution: Evolution) -> None:
     """Build the table afresh. With `old`, its readers are told only of what really changed."""
     replacing = run.stored is not None and run.stored.kind == "table"
     clearing = run.clearing("table", old)
-    if old and guards.lost_by_rebuild(run.profile, old, run.site.request.instant):
+    if old and guards.lost_by_rebuild(run.profile, old, run.request.instant):
         old = None
     entry = old or Entry(new_table_id(), run.text, signature_of(run.profile))
     # A table that is replaced is replaced whole, and in one transaction.
-    request = run.site.request
+    request = run.request
     request = replace(request, window=None, batch_size=None) if replacing else request
     changes = run.changes(entry, request.window)
     work = _work(run, entry, changes, evolution, request)
@@ -73,7 +72,7 @@ def _create(run: ModelRun, old: Entry | None, evolution: Evolution) -> None:
 
 
 def _update(run: ModelRun, entry: Entry, evolution: Evolution) -> None:
-    profile, request = run.profile, run.site.request
+    profile, request = run.profile, run.request
     changes = run.changes(entry, request.window)
     if entry.text == run.text and not request.window and guards.can_wait(profile, changes, entry):
         return
@@ -117,8 +116,8 @@ def _work(
     if evolution.why and evolution.changed is not None:
         # An input that the edit brings in can matter only to the columns that the edit changes.
         changes = [c if c.read.name in entry.inputs else c.already_applied() for c in changes]
-    stamps_kept = run.site.ledger.is_kept or not entry.extent
-    work = Work(run.site.compiler, run.profile, changes, entry, request, stamps_kept)
+    stamps_kept = run.ledger.is_kept or not entry.extent
+    work = Work(run.compiler, run.profile, changes, entry, request, stamps_kept)
     if run.reads_files:
         work.rewrite_instead(EVERYTHING)
     return work

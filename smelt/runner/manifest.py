@@ -12,9 +12,8 @@ from typing_extensions import TypedDict  # pydantic reads typing's only from Pyt
 
 from smelt.diagnostics import Diagnostic
 from smelt.project.entries import Kind
-from smelt.runner.builder import Built
 from smelt.runner.deployment import Deployment
-from smelt.runner.results import Invoked, Loaded, Outcome, Result, Resumed, Run, Tested
+from smelt.runner.results import Built, Invoked, Loaded, Outcome, Result, Resumed, Run, Tested
 
 SECTIONS: dict[Kind, Literal["external_steps", "seeds", "models", "checks"]] = {
     Kind.STEP: "external_steps",

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 from smelt.analysis.binder import READS_A_FILE
-from smelt.analysis.definition import recipe
 from smelt.diagnostics import Diagnostic, SmeltError
-from smelt.engines import Engine
 from smelt.planning.evolution import (
     Evolution,
     Redefined,
     Signature,
     evolve,
     signature_of,
-    terms_of,
 )
 from smelt.planning.profile import Profile
 from smelt.planning.window import Window, show_instant
@@ -23,13 +19,14 @@ from smelt.project.names import relation_name, state_table_name
 from smelt.runner import guards
 from smelt.runner.changes import Change, Surveyor
 from smelt.runner.coverage import coverage_after
+from smelt.runner.inventory import text_digest
 from smelt.runner.isolation import doubting, unsteady_sources
-from smelt.runner.ledger import Entry, Ledger, Mark, Seen
-from smelt.runner.preflight import Catalog, find_stored
-from smelt.runner.probes import ProbeOutcome, is_due, run_probes
+from smelt.runner.ledger import Entry, Mark, Seen
+from smelt.runner.probes import is_due, run_probes
+from smelt.runner.redefinitions import redefined_since
 from smelt.runner.request import Request
+from smelt.runner.results import Built
 from smelt.runner.work import Step
-from smelt.statements.compiler import Compiler
 from smelt.statements.ranges import Ranges, is_open, union
 from smelt.statements.regions import Region
 from smelt.statements.techniques import Techniques
@@ -37,47 +34,21 @@ from smelt.statements.techniques import Techniques
 _ROW_WRITERS = ("CREATE OR REPLACE TABLE", "INSERT INTO", "MERGE INTO", "UPDATE")
 
 
-class Site(NamedTuple):
-    """What all the models of one run share."""
-
-    compiler: Compiler
-    engine: Engine
-    catalog: Catalog
-    ledger: Ledger
-    surveyor: Surveyor
-    request: Request
-
-
-@dataclass
-class Built:
-    strategy: str
-    wrote: bool
-    row_count: int
-    definition_hash: str
-    time_range: tuple[str, str] | None = None
-    probes: tuple[ProbeOutcome, ...] = ()
-    warnings: tuple[Diagnostic, ...] = ()
-    note: str = ""
-
-
-def text_digest(compiler: Compiler, profile: Profile) -> str:
-    """Equal for the same SQL, views included, kept in the same way."""
-    shape = [(column.name, column.type) for column in profile.facts.columns]
-    upkeep = profile.model.settings.grain, profile.clock, profile.folds, terms_of(profile)
-    return recipe([compiler.select(profile.name), shape, upkeep]).digest
-
-
 class ModelRun:
-    def __init__(self, site: Site, profile: Profile) -> None:
-        self.site = site
+    def __init__(self, surveyor: Surveyor, request: Request, profile: Profile) -> None:
+        self.surveyor = surveyor
+        self.inventory = surveyor.inventory
+        self.compiler = self.inventory.compiler
+        self.ledger = self.inventory.ledger
+        self.request = request
         self.profile = profile
-        self.techniques = Techniques(site.compiler, profile)
-        self.session = site.engine.session()
-        self.stored = find_stored(site.catalog, site.compiler.relation(profile.name))
+        self.techniques = Techniques(self.compiler, profile)
+        self.session = self.inventory.engine.session()
+        self.stored = self.inventory.stored(profile.name)
         self.mark = Mark.of(self.stored)
-        self.entry = site.ledger.current(profile.name, self.stored)
-        self.text = text_digest(site.compiler, profile)
-        cadence = site.compiler.workspace.project.config.probes
+        self.entry = self.inventory.entry(profile.name)
+        self.text = text_digest(self.compiler, profile)
+        cadence = self.compiler.workspace.project.config.probes
         self.probing = is_due(cadence, self.entry.runs if self.entry else 0)
         self.built = Built("up to date", False, 0, self.text, warnings=profile.warnings)
         self._unsteady = unsteady_sources(profile)
@@ -90,18 +61,17 @@ class ModelRun:
         if not self._unsteady:
             yield
             return
-        site = self.site
-        self.site = site._replace(surveyor=replace(site.surveyor, ask=self.session.rows))
+        self.surveyor = replace(self.surveyor, ask=self.session.rows)
         self._in_snapshot = self.profile.environment.capabilities.transactions
         if self.profile.model.settings.materialization not in ("view", "ephemeral"):
-            site.ledger.prepare(self.session)
-        with self.session.snapshot(site.compiler.relation(read.name) for read in self._unsteady):
+            self.ledger.prepare(self.session)
+        with self.session.snapshot(self.compiler.relation(read.name) for read in self._unsteady):
             yield
 
     @property
     def reads_files(self) -> bool:
         """Nothing tells when a file has changed, so such a model is never up to date."""
-        compiler, name = self.site.compiler, self.profile.name
+        compiler, name = self.compiler, self.profile.name
         return any(
             compiler.workspace[n].gap == READS_A_FILE for n in (name, *compiler.inlined(name))
         )
@@ -109,7 +79,7 @@ class ModelRun:
     def evolution(self, entry: Entry) -> Evolution:
         evolution, redefined = Evolution("keep"), self._redefined(entry)
         if entry.text != self.text or redefined:
-            query = self.site.compiler.workspace.query(self.profile.name)
+            query = self.compiler.workspace.query(self.profile.name)
             evolution = evolve(entry.signature, self.profile, query, redefined)
         if evolution.action != "rebuild" and (why := self._misfit(evolution)):
             return Evolution("rebuild", why, None)
@@ -130,12 +100,11 @@ class ModelRun:
 
     @property
     def _has_state(self) -> bool:
-        state = self.site.compiler.schema, state_table_name(self.profile.name)
-        return find_stored(self.site.catalog, state) is not None
+        return self.inventory.has_table(state_table_name(self.profile.name))
 
     def _redefined(self, entry: Entry) -> Redefined:
         read = (name for name in self.profile.inputs if name in entry.inputs)
-        found = (self.site.surveyor.redefinitions.since(name, entry.inputs[name]) for name in read)
+        found = (redefined_since(self.inventory, name, entry.inputs[name]) for name in read)
         return {name: changed for one in found for name, changed in one.items()}
 
     def _signature(self, entry: Entry) -> Signature:
@@ -148,7 +117,7 @@ class ModelRun:
         return signature if is_sure else signature._replace(rows="")
 
     def _inputs_are_current(self) -> bool:
-        compiler, entry_of = self.site.compiler, self.site.surveyor.entry_of
+        compiler, entry_of = self.compiler, self.inventory.entry
         return all(
             upstream.text == text_digest(compiler, compiler.profile(name))
             for name, read in self.profile.inputs.items()
@@ -158,7 +127,7 @@ class ModelRun:
     def changes(self, entry: Entry, window: Window | None) -> list[Change]:
         self._window = window
         return [
-            self.site.surveyor.change_in(
+            self.surveyor.change_in(
                 self.profile, read, entry.inputs.get(name, Seen()), window, probing=self.probing
             )
             for name, read in self.profile.inputs.items()
@@ -167,7 +136,7 @@ class ModelRun:
 
     def recorded(self, entry: Entry, changes: Sequence[Change], window: Window | None) -> Entry:
         """The entry once these changes are applied under the present definition."""
-        now, entry_of = self.site.request.instant, self.site.surveyor.entry_of
+        now, entry_of = self.request.instant, self.inventory.entry
         return replace(
             entry,
             text=self.text,
@@ -178,15 +147,15 @@ class ModelRun:
         )
 
     def probe(self, regions: list[Region], keys_relied_on: Set[str] = frozenset()) -> None:
-        due, site = regions if self.probing else [], self.site
-        outcomes = run_probes(site.compiler, self.profile, due, site.surveyor.ask, keys_relied_on)
+        due = regions if self.probing else []
+        outcomes = run_probes(self.compiler, self.profile, due, self.surveyor.ask, keys_relied_on)
         self.built.probes = outcomes
 
     def clearing(self, kind: str, entry: Entry | None) -> list[str]:
         """The statements that make way for a new table or view, keeping what that would lose."""
-        compiler, stored, statements = self.site.compiler, self.stored, []
+        compiler, stored, statements = self.compiler, self.stored, []
         if stored and stored.kind == "table" and self.mark:
-            loss = guards.lost_by_rebuild(self.profile, entry, self.site.request.instant)
+            loss = guards.lost_by_rebuild(self.profile, entry, self.request.instant)
             statements += self.licensed(loss)
         if stored and stored.kind != kind:
             statements.append(f"DROP {stored.kind.upper()} {self.techniques.table}")
@@ -196,7 +165,7 @@ class ModelRun:
 
     def licensed(self, loss: Diagnostic | None) -> list[str]:
         """Stop, or with the user's licence, keep a copy of the table first."""
-        request = self.site.request
+        request = self.request
         if loss is None:
             return []
         if not request.allow_full_refresh:
@@ -206,7 +175,7 @@ class ModelRun:
         if loss.code == "SourceRetentionExceeded":
             warning = replace(warning, code="SourceRetentionDowngraded")
         self.built.warnings += (warning,)
-        table = self.site.compiler.beside(copy)
+        table = self.compiler.beside(copy)
         return [f"CREATE TABLE {table} AS SELECT * FROM {self.techniques.table}"]
 
     def describe(self, strategy: str, note: str = "", ranges: Ranges | None = None) -> None:
@@ -233,7 +202,7 @@ class ModelRun:
         self, entry: Entry, opening: Sequence[str] = (), steps: Iterable[Step] = ()
     ) -> Entry:
         """The data and the record of it, in one transaction."""
-        ledger, name = self.site.ledger, self.profile.name
+        ledger, name = self.ledger, self.profile.name
         mark = Mark(entry.table, self.text)
         marking = mark.on(self.techniques.kind.upper(), self.techniques.table)
         creation = f"CREATE OR REPLACE {self.techniques.kind.upper()} {self.techniques.table} "
@@ -260,8 +229,8 @@ class ModelRun:
 
     def _foretell(self, steps: Sequence[Step], *, replaces: bool) -> None:
         """Where the record follows the data, leave one that is safe if the run dies between."""
-        ledger, name = self.site.ledger, self.profile.name
-        old, ranges = ledger.current(name, self.stored), union(step.writes for step in steps)
+        ledger, name = self.ledger, self.profile.name
+        old, ranges = self.inventory.entry(name), union(step.writes for step in steps)
         if old and replaces:
             ledger.write(self.session, name, old, until_marked=self.text)
         elif old and ranges:
@@ -270,7 +239,7 @@ class ModelRun:
             )
 
     def _doubting_what_moved(self, entry: Entry) -> Entry:
-        inputs, surveyor = dict(entry.inputs), self.site.surveyor
+        inputs, surveyor = dict(entry.inputs), self.surveyor
         for read in self._unsteady:
             if seen := inputs.get(read.name):
                 again = surveyor.change_in(self.profile, read, seen, self._window, probing=True)

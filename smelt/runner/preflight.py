@@ -1,6 +1,6 @@
 """What can be known to be wrong with a run before it writes anything."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Set
 
 from smelt.analysis.functions import family_of_type
 from smelt.diagnostics import Diagnostic, did_you_mean
@@ -8,23 +8,16 @@ from smelt.engines import Stored
 from smelt.planning.window import Window
 from smelt.project.names import short_name
 from smelt.project.sources import Source
+from smelt.runner.inventory import Inventory
 from smelt.statements.compiler import Compiler
 from smelt.statements.regions import check_axis
-
-Catalog = Mapping[tuple[str, ...], Stored]
 
 _NUMBERS = {"integer", "decimal", "float"}
 
 
-def find_stored(catalog: Catalog, relation: tuple[str, ...]) -> Stored | None:
-    return catalog.get(tuple(part.lower() for part in relation))
-
-
-def preflight(
-    compiler: Compiler, catalog: Catalog, names: Set[str], window: Window | None
-) -> Iterator[Diagnostic]:
+def preflight(inventory: Inventory, names: Set[str], window: Window | None) -> Iterator[Diagnostic]:
     """`names` is all that the run will build or load."""
-    workspace = compiler.workspace
+    compiler, workspace = inventory.compiler, inventory.compiler.workspace
     profiles = filter(None, (workspace[name].profile for name in sorted(names)))
     checked = set(names)
     for profile in profiles:
@@ -32,7 +25,7 @@ def preflight(
             yield wrong_axis
         for name in sorted(profile.inputs.keys() - checked):
             checked.add(name)
-            stored, kind = find_stored(catalog, compiler.relation(name)), profile.inputs[name].kind
+            stored, kind = inventory.stored(name), profile.inputs[name].kind
             if kind == "source":
                 table = ".".join(compiler.relation(name))
                 yield from _check_source(workspace.project.source(name), table, stored)

@@ -1,12 +1,13 @@
 """Test the declared facts that a write relies on."""
 
 from collections.abc import Callable, Iterable, Set
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.planning.profile import Probe, Profile
 from smelt.project.config import Probes
 from smelt.project.names import short_name
+from smelt.runner.results import ProbeOutcome
 from smelt.statements.compiler import Compiler
 from smelt.statements.probes import probe_query
 from smelt.statements.regions import Region
@@ -20,12 +21,6 @@ _BROKEN = {
     "SourceCountPreservationViolated": "keys that {model} joins on have no row in {input}",
     "KeyedRecurrenceBoundViolated": "keys of {input} recur outside their declared window",
 }
-
-
-class ProbeOutcome(NamedTuple):
-    fact: str
-    probe: str
-    outcome: Literal["dispatched", "skipped"]
 
 
 def is_due(settings: Probes, earlier_runs: int) -> bool:

@@ -3,14 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal, NamedTuple
 
 from smelt.diagnostics import Diagnostic
 from smelt.planning.window import Window
 from smelt.project.entries import Kind
-
-if TYPE_CHECKING:
-    from smelt.runner.builder import Built
 
 
 class Outcome(StrEnum):
@@ -24,6 +21,24 @@ class Node(NamedTuple):
 
     kind: Kind
     name: str
+
+
+class ProbeOutcome(NamedTuple):
+    fact: str
+    probe: str
+    outcome: Literal["dispatched", "skipped"]
+
+
+@dataclass
+class Built:
+    strategy: str
+    wrote: bool
+    row_count: int
+    definition_hash: str
+    time_range: tuple[str, str] | None = None
+    probes: tuple[ProbeOutcome, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
+    note: str = ""
 
 
 class Invoked(NamedTuple):
@@ -74,7 +89,7 @@ class Resumed(NamedTuple):
 class Result:
     node: Node
     outcome: Outcome
-    detail: "Built | Invoked | Loaded | Tested | Compared | Resumed | None" = None
+    detail: Built | Invoked | Loaded | Tested | Compared | Resumed | None = None
     errors: tuple[Diagnostic, ...] = ()
     note: str = ""
     """Why it was skipped."""

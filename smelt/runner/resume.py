@@ -54,21 +54,19 @@ def fingerprints(deployment: Deployment, names: Iterable[str]) -> dict[str, str]
 
 def carried_over(deployment: Deployment, earlier: Manifest, run: Run) -> Mapping[Node, Result]:
     """What succeeded, is unedited and still there, and has nothing to redo above it."""
-    with deployment.connect(read_only=True) as engine:
-        catalog = engine.catalog()
-    done = {
-        name
-        for _, name, entry in entries(earlier)
-        if _is_done(entry)
-        and entry.get("fingerprint", "") == run.fingerprints.get(name)
-        and all(deployment.stored(made, catalog) for made in _made_by(deployment, name))
-    }
+    with deployment.opened(read_only=True) as inventory:
+        done = {
+            name
+            for _, name, entry in entries(earlier)
+            if _is_done(entry)
+            and entry.get("fingerprint", "") == run.fingerprints.get(name)
+            and all(map(inventory.stored, _made_by(deployment, name)))
+        }
     planned = {node.name: node for node in run.results if node.kind is not Kind.CHECK}
     redone: set[str] = set()
     for name in deployment.upstream_first(run.fingerprints):
-        if (name in planned and name not in done) or redone & deployment.project.graph.references(
-            name
-        ):
+        is_left = name in planned and name not in done
+        if is_left or redone & deployment.project.graph.references(name):
             redone.add(name)
     note = f"done in run {earlier['run_id']}"
     return {

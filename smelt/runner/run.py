@@ -7,16 +7,17 @@ from functools import partial
 from typing import Protocol
 
 from smelt.diagnostics import Diagnostic, Location, SmeltError
-from smelt.engines import Engine
 from smelt.planning.window import Window
 from smelt.project.entries import Kind
 from smelt.runner import manifest, resume, steps
 from smelt.runner.agenda import draw_up
 from smelt.runner.assertions import Assertion
-from smelt.runner.builder import Builder, Request
+from smelt.runner.builder import Builder
 from smelt.runner.checks import Checker, not_built
 from smelt.runner.deployment import Deployment
-from smelt.runner.preflight import Catalog
+from smelt.runner.inventory import Inventory
+from smelt.runner.preflight import preflight
+from smelt.runner.request import Request
 from smelt.runner.results import Node, Outcome, Result, Run
 from smelt.runner.scheduler import Task, Watcher, schedule, traced_for
 from smelt.runner.seeds import load_seed, stale_seeds
@@ -84,8 +85,8 @@ class _Execution:
                 self._resumed = resume.carried_over(self._deployment, earlier, self._run)
             if self._order.selection.steps:
                 self._invoke_steps()
-            with self._deployment.connect(trace=traced_for(self._observer)) as engine:
-                self._fill_tables(engine)
+            with self._deployment.opened(trace=traced_for(self._observer)) as inventory:
+                self._fill_tables(inventory)
             self._run.seconds = time.perf_counter() - started
         except KeyboardInterrupt:
             self._run.interrupted = True
@@ -108,11 +109,10 @@ class _Execution:
     def _invoke_steps(self) -> None:
         deployment = self._deployment
         declared = {name: deployment.project.step(name) for name in self._order.selection.steps}
-        with deployment.connect(read_only=True) as engine:
-            builder = deployment.builder(engine, self._order.request)
-            self._preflight(builder)
+        with deployment.opened(read_only=True) as inventory:
+            self._preflight(inventory)
             commands = {
-                name: steps.command_for(deployment, step, self._step_window(name, builder))
+                name: steps.command_for(deployment, step, self._step_window(name, inventory))
                 for name, step in declared.items()
                 if Node(Kind.STEP, name) not in self._resumed
             }
@@ -125,38 +125,37 @@ class _Execution:
         self._begin()
         self._schedule(invoke, [Kind.STEP], invoker.stop)
 
-    def _step_window(self, step: str, builder: Builder) -> Window | None:
+    def _step_window(self, step: str, inventory: Inventory) -> Window | None:
         deployment, request = self._deployment, self._order.request
         if request.window:
             return request.window
         below = deployment.of_kind(deployment.project.graph.descendants([step]), Kind.MODEL)
         selected = set(below).intersection(self._order.selection.models)
         models = [*filter(deployment.is_incremental, selected)] or below
-        return steps.window_to_today(map(builder.coverage, models), request.instant)
+        return steps.window_to_today(map(inventory.coverage, models), request.instant)
 
-    def _fill_tables(self, engine: Engine) -> None:
-        deployment, order = self._deployment, self._order
-        builder = deployment.builder(engine, order.request)
-        self._preflight(builder)
+    def _fill_tables(self, inventory: Inventory) -> None:
+        deployment, order, engine = self._deployment, self._order, inventory.engine
+        self._preflight(inventory)
         read = deployment.of_kind(sorted(self._run.fingerprints), Kind.SEED)
-        catalog = engine.catalog() if read or order.checks else {}
-        for warning in stale_seeds(deployment, set(read) - set(order.selection.seeds), catalog):
+        for warning in stale_seeds(deployment, set(read) - set(order.selection.seeds), inventory):
             self._observer.warn(warning)
         self._begin()
         engine.create_schema(deployment.schema)
         if order.selection.seeds:
-            self._schedule(partial(self._load, engine, catalog), [Kind.SEED], engine.interrupt)
-            builder = deployment.builder(engine, order.request)
+            self._schedule(partial(self._load, inventory), [Kind.SEED], engine.interrupt)
+            inventory = Inventory(deployment.compiler, engine)
+        builder = Builder(inventory, order.request)
 
         def build_or_check(node: Node) -> Result:
             if node.kind is Kind.CHECK:
-                return self._check(engine, catalog, self._assertions[node])
+                return self._check(inventory, self._assertions[node])
             return Result(node, Outcome.SUCCESS, builder.build(node.name))
 
         self._schedule(build_or_check, [Kind.MODEL, Kind.CHECK], engine.interrupt)
 
-    def _preflight(self, builder: Builder) -> None:
-        if problems := builder.preflight(self._to_come()):
+    def _preflight(self, inventory: Inventory) -> None:
+        if problems := list(preflight(inventory, self._to_come(), self._run.window)):
             raise SmeltError(*problems)
 
     def _to_come(self) -> set[str]:
@@ -168,20 +167,20 @@ class _Execution:
                 names.update(self._deployment.project.step(name).produces)
         return names
 
-    def _load(self, engine: Engine, catalog: Catalog, node: Node) -> Result:
-        stored = self._deployment.stored(node.name, catalog)
+    def _load(self, inventory: Inventory, node: Node) -> Result:
         force = self._order.request.full_refresh
-        return load_seed(self._deployment, engine.session(), node.name, stored, force=force)
+        return load_seed(self._deployment, inventory, node.name, force=force)
 
-    def _check(self, engine: Engine, catalog: Catalog, assertion: Assertion) -> Result:
+    def _check(self, inventory: Inventory, assertion: Assertion) -> Result:
         entries = self._deployment.project.entries
-        absent = self._checker.unbuilt(assertion, catalog)
+        absent = self._checker.unbuilt(assertion, inventory)
         missing = [name for name in absent if Node(entries[name].kind, name) not in self._agenda]
         if missing and self._order.selection.whole:
             return not_built(assertion, missing)
         if missing:
             return Result(assertion.node, Outcome.SKIPPED, note=f"{missing[0]} is not built")
-        return self._checker.check(assertion, engine.session(), is_current=lambda _just_built: True)
+        session = inventory.engine.session()
+        return self._checker.check(assertion, session, is_current=lambda _just_built: True)
 
     def _locate(self, node: Node) -> Location:
         return (self._assertions.get(node) or self._deployment.project.entries[node.name]).location

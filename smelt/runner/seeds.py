@@ -10,21 +10,20 @@ import duckdb
 
 from smelt.analysis.query import quoted
 from smelt.diagnostics import Diagnostic, Location, SmeltError
-from smelt.engines import EngineError, Session, Stored
+from smelt.engines import EngineError
 from smelt.project.entries import Kind
 from smelt.project.seeds import Seed
 from smelt.runner.deployment import Deployment
-from smelt.runner.preflight import Catalog
+from smelt.runner.inventory import Inventory
 from smelt.runner.results import Loaded, Node, Outcome, Result
 from smelt.statements import sql
 
 
-def load_seed(
-    deployment: Deployment, session: Session, name: str, stored: Stored | None, *, force: bool
-) -> Result:
+def load_seed(deployment: Deployment, inventory: Inventory, name: str, *, force: bool) -> Result:
     """Unless forced, neither an unchanged seed nor someone else's table is replaced."""
     seed, node = deployment.project.seed(name), Node(Kind.SEED, name)
     table, mark = deployment.compiler.table(name), _mark(deployment, name)
+    stored, session = inventory.stored(name), inventory.engine.session()
     if seed.materialization == "ephemeral":
         return Result(node, Outcome.SKIPPED, note="ephemeral, so its readers hold its rows")
     if stored and not force:
@@ -52,10 +51,10 @@ def load_seed(
 
 
 def stale_seeds(
-    deployment: Deployment, names: Iterable[str], catalog: Catalog
+    deployment: Deployment, names: Iterable[str], inventory: Inventory
 ) -> Iterator[Diagnostic]:
     for name in names:
-        stored = deployment.stored(name, catalog)
+        stored = inventory.stored(name)
         is_table = deployment.materialization(name) == "table"
         if is_table and stored and stored.comment != _mark(deployment, name):
             message = f"the table of {name} was not loaded from this version of the file"

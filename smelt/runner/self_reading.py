@@ -21,7 +21,7 @@ _MOST_PARTITIONS = 100_000
 
 def maintain_in_order(run: ModelRun) -> None:
     """All in one transaction, since each partition rests on those before it."""
-    profile, request = run.profile, run.site.request
+    profile, request = run.profile, run.request
     entry = None if request.full_refresh else run.entry
     afresh = entry is None or run.evolution(entry).action != "keep"
     opening = [*run.clearing("table", entry), run.techniques.create_empty()] if afresh else []
@@ -31,7 +31,7 @@ def maintain_in_order(run: ModelRun) -> None:
     changes = run.changes(entry, request.window)
     if run.probing:
         guards.check_append_only(profile, changes)
-    work = Work(run.site.compiler, profile, changes, entry, request, trusts_stamps=True)
+    work = Work(run.compiler, profile, changes, entry, request, trusts_stamps=True)
     if not afresh:
         guards.freeze(work, probing=run.probing)
         opening = run.licensed(guards.lost_by_repair(work, request.instant))

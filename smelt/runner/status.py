@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from smelt.analysis.timeline import DAYS
-from smelt.runner.builder import Coverage, Request
 from smelt.runner.deployment import Deployment
+from smelt.runner.inventory import Coverage
+from smelt.runner.request import Request
 from smelt.statements.ranges import NOTHING, Ranges
 
 Limit = tuple[int, bool] | None
@@ -26,14 +27,12 @@ def statuses(
 ) -> list[Status]:
     """Gaps are sought from `since`, or the first covered instant, up to `until`, or today."""
     deployment.analyse(models)
-    request = Request()
-    until_today = DAYS.floor(request.instant), False
-    with deployment.connect(read_only=True) as engine:
-        catalog, builder = engine.catalog(), deployment.builder(engine, request)
+    until_today = DAYS.floor(Request().instant), False
+    with deployment.opened(read_only=True) as inventory:
         return [
             _status(name, coverage, since, until or until_today)
-            if (coverage := builder.coverage(name)) and coverage.ranges
-            else Status(name, built=bool(deployment.stored(name, catalog)))
+            if (coverage := inventory.coverage(name))
+            else Status(name, built=bool(inventory.stored(name)))
             for name in models
         ]
 
@@ -42,6 +41,6 @@ def _status(model: str, coverage: Coverage, since: Limit, until: Limit) -> Statu
     def on_axis(limit: Limit, default: int) -> int:
         return limit[0] if limit and limit[1] == coverage.integers else default
 
-    covered = Ranges(coverage.ranges)
+    covered = coverage.ranges
     period = Ranges([(on_axis(since, covered.start), on_axis(until, covered.end))])
     return Status(model, True, True, covered & period, period - covered, coverage.integers)

@@ -13,8 +13,8 @@ from smelt.diagnostics import Diagnostic, Location, SmeltError
 from smelt.planning.window import Window, show_instant
 from smelt.project.entries import Kind
 from smelt.project.steps import Step
-from smelt.runner.builder import Coverage
 from smelt.runner.deployment import Deployment
+from smelt.runner.inventory import Coverage
 from smelt.runner.preflight import preflight
 from smelt.runner.results import Invoked, Node, Outcome, Result, failed
 
@@ -23,7 +23,7 @@ _SECONDS_TO_STOP = 5
 
 def window_to_today(coverages: Iterable[Coverage | None], now: int) -> Window | None:
     """From where the model that is furthest behind ends. Empty if none is behind."""
-    ends = [c.ranges[-1][1] for c in coverages if c and c.ranges and not c.integers]
+    ends = [c.ranges.end for c in coverages if c and not c.integers]
     today = DAYS.floor(now)
     return Window(min(*ends, today), today, integers=False) if ends else None
 
@@ -88,13 +88,13 @@ class Invoker:
     def _undelivered(self, step: Step) -> list[Diagnostic]:
         """A step can succeed against the wrong database, or load the wrong columns."""
         deployment, compiler = self._deployment, self._deployment.compiler
-        with deployment.connect(read_only=True) as engine:
-            catalog = engine.catalog()
-        if absent := [name for name in step.produces if not deployment.stored(name, catalog)]:
+        with deployment.opened(read_only=True) as inventory:
+            absent = [name for name in step.produces if not inventory.stored(name)]
+        if absent:
             tables = ", ".join(".".join(compiler.relation(name)) for name in absent)
             ending = f"succeeded, but {Path(deployment.database).name} has no table {tables}"
             return [_failure(step, ending, "have it write to the database in $SMELT_DATABASE")]
-        return list(preflight(compiler, catalog, self._to_come - set(step.produces), None))
+        return list(preflight(inventory, self._to_come - set(step.produces), None))
 
 
 def _failure(step: Step, ending: str, remedy: str) -> Diagnostic:

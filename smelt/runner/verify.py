@@ -1,21 +1,23 @@
 """Whether each stored incremental table equals its SELECT. Nothing is written."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from smelt.diagnostics import Diagnostic, SmeltError
-from smelt.engines import Engine
 from smelt.planning.profile import Profile
 from smelt.planning.window import Window, parse_instant
 from smelt.project.entries import Kind
-from smelt.runner.builder import Request
-from smelt.runner.comparable import exemptions
+from smelt.runner.comparable import exemptions, expected_rows
 from smelt.runner.deployment import Deployment
+from smelt.runner.inventory import Inventory
+from smelt.runner.request import Request
 from smelt.runner.results import Compared, Difference, Node, Outcome, Result, failed
 from smelt.runner.scheduler import Task, Watcher, schedule, traced_for
 from smelt.statements import sql
 from smelt.statements.drift import differing_rows, tally, with_keys_of
 from smelt.statements.ranges import EVERYTHING, Ranges
+from smelt.statements.regions import check_axis
 
 _PLACES_SHOWN = 10
 
@@ -30,37 +32,32 @@ def verify(
     deployment.analyse(models)
     entries = deployment.project.entries
     results: dict[Node, Result] = {}
-    with deployment.connect(read_only=True, trace=traced_for(watcher)) as engine:
-        verifier = _Verifier(deployment, engine, Request(window))
-        verifier.check_window(models)
+    profiles = filter(None, (deployment.workspace[name].profile for name in models))
+    if window and (misfits := [*filter(None, (check_axis(one, window) for one in profiles))]):
+        raise SmeltError(*misfits)
+    with deployment.opened(read_only=True, trace=traced_for(watcher)) as inventory:
+        verifier = _Verifier(inventory, Request(window))
         tasks = [
             Task(Node(Kind.MODEL, name), entries[name].location, partial(verifier.verify, name))
             for name in models
         ]
-        schedule(tasks, results, watcher, jobs, engine.interrupt)
+        schedule(tasks, results, watcher, jobs, inventory.engine.interrupt)
     return [results[task.node] for task in tasks]
 
 
+@dataclass
 class _Verifier:
-    def __init__(self, deployment: Deployment, engine: Engine, request: Request) -> None:
-        self._deployment = deployment
-        self._engine = engine
-        self._request = request
-        self._catalog = engine.catalog()
-        self._builder = deployment.builder(engine, request)
-
-    def check_window(self, models: Sequence[str]) -> None:
-        if misfits := [p for p in self._builder.preflight(models) if p.code == "InvalidWindow"]:
-            raise SmeltError(*misfits)
+    _inventory: Inventory
+    _request: Request
 
     def verify(self, name: str) -> Result:
-        profile = self._deployment.compiler.profile(name)
-        stored = self._deployment.stored(name, self._catalog)
+        profile = self._inventory.compiler.profile(name)
+        stored = self._inventory.stored(name)
         if not stored:
             return _needs_a_run(profile, "NotBuilt", "has no table")
         if stored.columns.keys() >= {column.name for column in profile.facts.columns}:
             result = self._compare(profile)
-            if not result.errors or self._builder.is_current(name):
+            if not result.errors or self._inventory.is_current(name):
                 return result
         return _needs_a_run(profile, "DefinitionChanged", "was edited since its last run")
 
@@ -75,8 +72,8 @@ class _Verifier:
             return Result(node, Outcome.SKIPPED, Compared(left_out))
         clock = facts.column(profile.clock.column) if profile.clock else None
         key = profile.key if profile.key and set(profile.key) <= set(names) else None
-        stored = self._deployment.compiler.table(profile.name)
-        expected = self._builder.comparison(profile.name)
+        stored = self._inventory.compiler.table(profile.name)
+        expected = expected_rows(self._inventory, profile)
         if key and profile.model.settings.contract.retain_departed:
             stored = with_keys_of(stored, expected, key)
         rows = differing_rows(stored, expected, columns, sql.within(clock, ranges) if clock else "")
@@ -85,7 +82,7 @@ class _Verifier:
         else:
             noun, place = ("key", list(key)) if key else ("row", names)
         query = tally(rows, place, _PLACES_SHOWN, timed=noun == "partition")
-        if not (found := self._engine.session().rows(query)):
+        if not (found := self._inventory.engine.session().rows(query)):
             return Result(node, Outcome.SUCCESS, Compared(left_out))
         count, first, last = found[0][-3:]
         sample = tuple(
@@ -101,7 +98,7 @@ class _Verifier:
         window, ranges, reasons = self._request.window, EVERYTHING, []
         if window and profile.clock:
             ranges = Ranges([(window.start, window.end)]).whole(profile.clock.unit)
-        coverage = self._builder.coverage(profile.name)
+        coverage = self._inventory.coverage(profile.name)
         for reason, exempt in exemptions(profile, coverage, self._request.instant):
             reasons += [reason] if ranges & exempt else []
             ranges -= exempt

@@ -5,9 +5,10 @@ from dataclasses import replace
 from smelt.analysis.definition import recipe
 from smelt.analysis.facts import Level
 from smelt.planning.evolution import Evolution, signature_of
+from smelt.runner.inventory import Inventory
 from smelt.runner.ledger import Entry, Mark, new_table_id
-from smelt.runner.model_run import Built, ModelRun, Site
-from smelt.runner.preflight import find_stored
+from smelt.runner.model_run import ModelRun
+from smelt.runner.results import Built
 from smelt.statements.ranges import EVERYTHING, NOTHING
 from smelt.statements.regions import WHOLE
 
@@ -15,7 +16,7 @@ from smelt.statements.regions import WHOLE
 def define_view(run: ModelRun) -> None:
     mark = Mark("view", run.text)
     run.probe([WHOLE])
-    if run.mark != mark or run.site.request.full_refresh:
+    if run.mark != mark or run.request.full_refresh:
         run.describe("view")
         defining = [run.techniques.create_view(), mark.on("VIEW", run.techniques.table)]
         with run.session.transaction():
@@ -32,7 +33,7 @@ def inline(run: ModelRun) -> None:
 
 
 def refresh_table(run: ModelRun) -> None:
-    profile, old = run.profile, None if run.site.request.full_refresh else run.entry
+    profile, old = run.profile, None if run.request.full_refresh else run.entry
     entry = old or Entry(new_table_id(), run.text, signature_of(profile))
     evolution = run.evolution(entry) if old else Evolution("rebuild", "", None)
     changes = run.changes(entry, None)
@@ -57,14 +58,14 @@ def refresh_table(run: ModelRun) -> None:
     run.commit(recorded.redefined(evolution.changed), statements)
 
 
-def replace_unplanned(site: Site, name: str) -> Built:
+def replace_unplanned(inventory: Inventory, name: str) -> Built:
     """Only the warehouse can tell such a model's columns, so just let it try."""
-    compiler, session = site.compiler, site.engine.session()
+    compiler, session = inventory.compiler, inventory.engine.session()
     kind = compiler.workspace.project.model(name).settings.materialization
     table, select = compiler.table(name), compiler.select(name)
     built = Built(kind, kind != "ephemeral", 0, recipe(select).digest)
     if built.wrote:
-        stored = find_stored(site.catalog, compiler.relation(name))
+        stored = inventory.stored(name)
         with session.transaction():
             if stored and stored.kind != kind:
                 session.execute(f"DROP {stored.kind.upper()} {table}")

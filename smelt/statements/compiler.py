@@ -28,14 +28,18 @@ class Compiler:
     def __init__(self, workspace: Workspace, target_name: str, schema: str) -> None:
         self.workspace = workspace
         self.schema = schema
+        self.target_name = target_name
         self._project = workspace.project
-        self._target_name = target_name
         self.query = cache(self._compiled)
         self.inlined = cache(self._inlined)
+        # A view is part of every query below it, however long the chain.
+        self._views_read_by = cache(self._find_views)
+        self._whole_view = cache(self._view)
+        self._whole_select = cache(self._select)
 
     def relation(self, name: str) -> tuple[str, ...]:
         if self._project.entries[name].kind is Kind.SOURCE:
-            return self._project.source(name).relation(self._target_name, self.schema)
+            return self._project.source(name).relation(self.target_name, self.schema)
         return self.schema, relation_name(name)
 
     def table(self, name: str) -> str:
@@ -47,26 +51,18 @@ class Compiler:
 
     def select(self, name: str, filters: Filters | None = None) -> str:
         """Of a model or a check. A model's columns get exactly the names that its facts have."""
-        return self.rewritten(name, self.query(name), self._columns(name), filters)
+        return self._select(name, filters) if filters else self._whole_select(name)
 
     def rewritten(
         self, name: str, query: Query, columns: Iterable[str], filters: Filters | None = None
     ) -> str:
         """A query that reads no address but those that `name` reads."""
-
-        def relation_for(reference: Reference) -> str:
-            read = self._project.resolve(reference.address) or ""
-            if read in self.inlined(name):
-                return quoted(f"smelt.{read}")
-            return f"({self.rows(read, (filters or {}).get(read, ''))})"
-
         views = [
-            f"{quoted(f'smelt.{view}')}{_renaming(self._columns(view))} "
-            f"AS (\n{self.query(view).with_inputs(relation_for)}\n)"
+            self._view(view, filters) if filters else self._whole_view(view)
             for view in (self.inlined(name) if query.references else ())
         ]
         ctes = "WITH " + ",\n".join(views) + "\n" if views else ""
-        body = query.with_inputs(relation_for)
+        body = self._resolved(name, query, filters)
         return f"{ctes}SELECT * FROM (\n{body}\n) AS model{_renaming(columns)}"
 
     def rows(self, name: str, condition: str = "") -> str:
@@ -92,6 +88,22 @@ class Compiler:
         is_seed = self._project.entries[name].kind is Kind.SEED
         return is_seed and self._project.seed(name).materialization == "ephemeral"
 
+    def _select(self, name: str, filters: Filters | None = None) -> str:
+        return self.rewritten(name, self.query(name), self._columns(name), filters)
+
+    def _view(self, name: str, filters: Filters | None = None) -> str:
+        body = self._resolved(name, self.query(name), filters)
+        return f"{quoted(f'smelt.{name}')}{_renaming(self._columns(name))} AS (\n{body}\n)"
+
+    def _resolved(self, name: str, query: Query, filters: Filters | None) -> str:
+        def relation_for(reference: Reference) -> str:
+            read = self._project.resolve(reference.address) or ""
+            if read in self._views_read_by(name):
+                return quoted(f"smelt.{read}")
+            return f"({self.rows(read, (filters or {}).get(read, ''))})"
+
+        return query.with_inputs(relation_for)
+
     def _columns(self, name: str) -> list[str]:
         """None at all where only the warehouse can tell."""
         published = self.workspace[name].published
@@ -112,7 +124,7 @@ class Compiler:
                 pending += [(view, True), *((more, False) for more in self._views_read_by(view))]
         return order
 
-    def _views_read_by(self, name: str) -> list[str]:
+    def _find_views(self, name: str) -> list[str]:
         read = (self._project.resolve(r.address) or "" for r in self.query(name).references)
         models = (other for other in read if self._project.entries[other].kind is Kind.MODEL)
         return [

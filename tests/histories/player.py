@@ -33,9 +33,10 @@ from smelt.engines import EngineError
 from smelt.engines.duckdb import DuckDB
 from smelt.planning.window import Window, parse_window
 from smelt.project.entries import Kind
-from smelt.runner.builder import Built, Request
 from smelt.runner.deployment import Deployment
-from smelt.runner.results import Outcome
+from smelt.runner.inventory import Inventory
+from smelt.runner.request import Request
+from smelt.runner.results import Built, Outcome
 from smelt.runner.run import Order, execute
 from smelt.runner.selection import choose
 from smelt.runner.verify import verify
@@ -210,7 +211,7 @@ class _Player:
         if "warns" in step and step["warns"] not in warned:
             raise Wrong(f"the run did not warn of {step['warns']}")
         for name, wanted in step.get("covers", {}).items():
-            ranges, integers = self._deployment.builder(self.engine, Request()).coverage(name)
+            ranges, integers = Inventory(self._deployment.compiler, self.engine).coverage(name)
             if (found := [str(Window(*one, integers)) for one in ranges]) != wanted:
                 raise Wrong(f"{name} covers {found}")
         for query, rows in step.get("rows", {}).items():

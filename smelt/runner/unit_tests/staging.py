@@ -48,8 +48,8 @@ class _OneTableEach(Compiler):
     def is_inline_seed(self, name: str) -> bool:
         return False
 
-    def _inlined(self, name: str) -> dict[str, None]:
-        return {}
+    def _find_views(self, name: str) -> list[str]:
+        return []
 
 
 class _Stager:
