@@ -21,9 +21,13 @@ class Lens(NamedTuple):
 
 
 def problems(workspace: Workspace, name: str) -> tuple[Diagnostic, ...]:
-    """What `explain` and `run` would say of one entity."""
+    """What `list`, `explain` and `run` would say of one entity."""
     derived, entry = workspace[name], workspace.project.entries[name]
-    found = [*derived.errors, *map(_at_its_call, derived.errors)]
+    found = [
+        *workspace.project.diagnostics([name]),
+        *derived.errors,
+        *map(_at_its_call, derived.errors),
+    ]
     if profile := derived.profile:
         # A caveat is no problem to mend. A new one is a story of the diff.
         found += [*profile.warnings, *(r.diagnostic for r in profile.refusals if r.stops_run)]

@@ -1,7 +1,8 @@
 """A project's folder as the editor sees it: open buffers in front of the files on disk."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from smelt.diagnostics import SmeltError
@@ -37,9 +38,14 @@ class OverlayTree:
         self._stamps[path] = self._stamp(path)
         return self._disk.read(path)
 
-    def stand_in(self, path: str, contents: bytes) -> None:
-        """Read a file as this from now on, but go on watching the real one."""
+    @contextmanager
+    def standing_in(self, path: str, contents: bytes) -> Iterator[None]:
+        """Read a file as this for now, but go on watching the real one."""
         self._stand_ins[path] = contents
+        try:
+            yield
+        finally:
+            del self._stand_ins[path]
 
     def is_outdated(self) -> bool:
         disk = DirectoryTree(self._root)

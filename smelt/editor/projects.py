@@ -20,7 +20,8 @@ Answer = Callable[[Session, str], T | None]
 """Takes a project and a path in it."""
 
 # Editors differ in what they will watch, and few watch `.git`, so the server looks for itself.
-_LOOK_EVERY = 1.0
+_LOOK_EVERY, _LOOK_AT_LEAST_EVERY = 1.0, 5.0
+_SHARE_OF_LOOKING = 0.03  # Of one core, so a large project is looked at less often.
 _REPORT_PROGRESS_EVERY = 0.25
 
 
@@ -42,7 +43,8 @@ class Projects:
         self._waiting: list[Callable[[], None]] = []
         self._told: dict[Path, tuple[str, list[Diagnostic]]] = {}
         self._told_lenses: list[object] = []
-        self._told_at = self._looked_at = time.monotonic()
+        self._told_at = time.monotonic()
+        self._look_at = self._told_at + _LOOK_EVERY
         self._worker = Worker(self._catch_up, _LOOK_EVERY)
         self.submit, self.stop = self._worker.submit, self._worker.stop
 
@@ -79,7 +81,7 @@ class Projects:
             self._sessions = {one.root: one for one in (*self._pinned, *self._homes.values())}
 
     def look_soon(self) -> None:
-        self._looked_at -= _LOOK_EVERY
+        self._look_at = 0
 
     def _find(self, file: Path) -> tuple[Session, str] | None:
         """A file's project, and its path there."""
@@ -103,7 +105,7 @@ class Projects:
         if self._edited:
             reviewed, self._edited = self._edited, set()
             self._tell(also=reviewed)
-        if self._waiting or time.monotonic() >= self._looked_at + _LOOK_EVERY:
+        if self._waiting or time.monotonic() >= self._look_at:
             self._look()
             self._each(Session.review)
             self._tell()
@@ -118,10 +120,12 @@ class Projects:
             fulfil(Future(), partial(step, session))
 
     def _look(self) -> None:
-        self._looked_at = time.monotonic()
+        started = time.monotonic()
         for file in self._buffers.keys() - self._homes.keys():  # Its smelt.yml may be new.
             self.edit(file, self._buffers[file])
         self._each(Session.follow_disk)
+        affordable = (time.monotonic() - started) / _SHARE_OF_LOOKING
+        self._look_at = started + min(max(affordable, _LOOK_EVERY), _LOOK_AT_LEAST_EVERY)
 
     def _checkpoint(self) -> None:
         self._worker.give_way()

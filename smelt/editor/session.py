@@ -33,7 +33,7 @@ class Session:
         """The unsaved files that have errors, or no longer declare anything."""
         self._held: set[str] = set()
         """What lies below a half-typed file. It cannot be analysed, so it keeps its findings."""
-        self._declared: list[Diagnostic] = []
+        self._warnings: list[Diagnostic] = []
         self._problems: dict[str, tuple[Diagnostic, ...]] = {}
         self._shifts: dict[str, Shift] = {}
         """As they were when each model could last be analysed."""
@@ -67,13 +67,13 @@ class Session:
             return
         if workspace := self.workspace():
             project = workspace.project
-            self._declared = project.diagnostics()
+            self._warnings = project.warnings()
             self._problems = {n: p for n, p in self._problems.items() if n in project.entries}
             self._hold(workspace)
             self._check(workspace, _declared_in(project, self._working.buffers))
             self._compare(workspace)
         else:
-            self._declared, self._problems, self._report, self._downgrades = [], {}, None, []
+            self._warnings, self._problems, self._report, self._downgrades = [], {}, None, []
             self._half_typed.clear()
         self._reviewed, self._swept = True, False
         self._edited.clear()
@@ -89,7 +89,7 @@ class Session:
         """By file. What has no place of its own goes on smelt.yml."""
         derived = (problem for problems in self._problems.values() for problem in problems)
         by_file = defaultdict(list)
-        problems = dict.fromkeys([*self._working.errors, *self._declared, *derived])
+        problems = dict.fromkeys([*self._working.errors, *self._warnings, *derived])
         for found in (*problems, *self._downgrades):
             location = found.location or Location(CONFIG_FILE)
             by_file[location.file].append(found)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Set
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -110,15 +111,22 @@ class WorkingVersion:
         return self._workspace
 
     def _revise(self, path: str) -> bool:
+        """Whether the edit could be followed without listing the project again."""
         earlier = self._workspace
-        if earlier is None or self.errors:
+        if earlier is None:
             return False
+        if path == CONFIG_FILE:
+            self.errors = ()
         if earlier.project.files.get(path) == self._tree.read(path):
             return True
-        if project := earlier.project.revised(self._tree, path):
-            edited = {name for name, entry in project.entries.items() if entry.path == path}
-            self._workspace = earlier.after(project, edited)
-        return project is not None
+        try:
+            revision = earlier.project.revised(self._tree, path)
+        except SmeltError as error:  # smelt.yml is half-typed, so the last one stays in force.
+            self.errors = error.diagnostics
+            return True
+        if revision:
+            self._workspace = earlier.after(*revision)
+        return revision is not None
 
     def _reload(self) -> None:
         earlier, self.errors = self._workspace, ()
@@ -140,11 +148,9 @@ class WorkingVersion:
 
     def _under_config_of(self, earlier: Project) -> Project:
         """While smelt.yml is half-typed, the last one that loaded stands in for it."""
-        self._tree.stand_in(CONFIG_FILE, earlier.files[CONFIG_FILE])
-        try:
+        with self._tree.standing_in(CONFIG_FILE, earlier.files[CONFIG_FILE]), suppress(SmeltError):
             return Project(self._tree)
-        except SmeltError:
-            return earlier
+        return earlier
 
 
 class BaselineVersion:

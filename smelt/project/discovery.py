@@ -4,7 +4,7 @@ import codecs
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -76,14 +76,27 @@ def discover(tree: Tree, files: Files, config: Config) -> dict[str, Entry]:
 
 
 def rediscover(before: Sequence[Entry], files: Files, config: Config) -> list[Entry] | None:
-    """The entries of one file after an edit, if it still declares the same plain models."""
+    """The entries of one file after an edit, if it still declares the same models or source."""
     path = before[0].path
     try:
         after = list(_entries(path, _address(path, config), files, None))
     except FileNotFoundError:
         return None
-    plain = all(e.kind is Kind.MODEL and not (e.problems or e.origin) for e in (*before, *after))
-    return after if plain and sorted(e.name for e in after) == [e.name for e in before] else None
+    kinds = {entry.kind for entry in (*before, *after)}
+    is_plain = not any(entry.problems or entry.origin for entry in (*before, *after))
+    is_alike = sorted(entry.name for entry in after) == [entry.name for entry in before]
+    return after if is_plain and is_alike and kinds in ({Kind.MODEL}, {Kind.SOURCE}) else None
+
+
+def reconfigured(entries: Mapping[str, Entry], old: Config, new: Config) -> list[Entry] | None:
+    """The entries that an edit of smelt.yml reaches, if it cannot change which there are."""
+    is_generated = any(entry.origin for entry in entries.values())
+    if old.paths != new.paths or (old.vars != new.vars and is_generated):
+        return None
+    if old.model_copy(update={"models": new.models}) != new:
+        return list(entries.values())
+    # Settings that read the same may have moved to other lines.
+    return [entries[name] for name in entries.keys() & {*old.models, *new.models}]
 
 
 def _with_generated(found: list[Entry], files: Files, config: Config) -> list[Entry]:

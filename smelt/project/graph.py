@@ -37,11 +37,14 @@ class Graph:
         self._named = cache(self._named_by)
 
     def inherit(self, earlier: "Graph", edited: Iterable[str]) -> None:
-        """Take over the scans of a version that differs only in the text of these models."""
+        """Take over the scans of a version that differs only in these models or sources."""
         self._parents, self._references = dict(earlier._parents), dict(earlier._references)
+        edited = [name for name in edited if self._entries[name] is not earlier._entries[name]]
         for name in edited:
             self._parents.pop(name, None)
             self._references.pop(name, None)
+        if all(self.parents(name) == earlier.parents(name) for name in edited):
+            self._children = earlier._children
 
     def parents(self, name: str) -> frozenset[str]:
         """What `name` may read. For a source, the step that produces it."""

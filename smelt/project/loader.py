@@ -10,7 +10,7 @@ from smelt.diagnostics import Diagnostic, Location, SmeltError, did_you_mean
 from smelt.project.checks import Check, load_check
 from smelt.project.config import load_config
 from smelt.project.conflicts import find_conflicts
-from smelt.project.discovery import Files, discover, rediscover
+from smelt.project.discovery import Files, discover, reconfigured, rediscover
 from smelt.project.entries import Entry, Kind
 from smelt.project.functions import Function, load_function
 from smelt.project.graph import Graph
@@ -45,24 +45,29 @@ class Project:
         self.graph = Graph(self.entries, self.resolve)
         self._loaded: dict[str, Declaration | tuple[Diagnostic, ...]] = {}
 
-    def revised(self, tree: Tree, path: str) -> "Project | None":
-        """The project in `tree`, where one file has changed, at the cost of that file alone.
+    def revised(self, tree: Tree, path: str) -> "tuple[Project, set[str]] | None":
+        """The project in `tree`, where one file has changed, and the entities that this redeclares.
 
-        None unless the edit stays within the text of its models. Then load the tree whole.
+        None if the edit may add, remove or rename one. Then load the tree whole.
         """
-        files = Files(tree)
-        before = [entry for entry in self.entries.values() if entry.path == path]
-        after = before and rediscover(before, files, self.config)
-        if not after or any(entry.name in self._conflicts for entry in after):
+        files, project = Files(tree), copy(self)
+        if path == CONFIG_FILE:
+            project.config, project.config_warnings = load_config(files.text(path))
+            edited = reconfigured(self.entries, self.config, project.config)
+        else:
+            before = [entry for entry in self.entries.values() if entry.path == path]
+            edited = rediscover(before, files, self.config) if before else None
+        if edited is None or any(entry.name in self._conflicts for entry in edited):
             return None
-        edited = {entry.name: entry for entry in after}
-        project = copy(self)
-        project.entries = {**self.entries, **edited}
+        names = {entry.name for entry in edited}
+        project.entries = {**self.entries, **{entry.name: entry for entry in edited}}
         project.files = {**self.files, **files.contents}
         project.graph = Graph(project.entries, project.resolve)
-        project.graph.inherit(self.graph, edited)
-        project._loaded = {name: one for name, one in self._loaded.items() if name not in edited}
-        return project
+        project.graph.inherit(self.graph, names)
+        project._loaded = {name: one for name, one in self._loaded.items() if name not in names}
+        if any(entry.kind is Kind.SOURCE for entry in edited):  # It may now name a model's table.
+            vars(project).pop("_conflicts", None)
+        return (project, names) if project._conflicts == self._conflicts else None
 
     def model(self, name: str) -> Model:
         return self._expect(name, Kind.MODEL, Model)
@@ -112,11 +117,13 @@ class Project:
         """The line of a key path in smelt.yml."""
         return self.config.locate(*keys)
 
+    def warnings(self) -> list[Diagnostic]:
+        """Those that come from no one entity's declaration."""
+        return [*self.config_warnings, *oversights(self.config, self.entries, self.files)]
+
     def diagnostics(self, names: Iterable[str] | None = None) -> list[Diagnostic]:
         """Every error and warning of the project, or of some entities, by file and line."""
-        found: list[Diagnostic] = []
-        if names is None:
-            found += [*self.config_warnings, *oversights(self.config, self.entries, self.files)]
+        found = self.warnings() if names is None else []
         for name in self.entries if names is None else sorted(self.entries.keys() & names):
             loaded = self._load(name)
             if isinstance(loaded, tuple):

@@ -1,6 +1,7 @@
 """What is kept between keystrokes never changes a finding."""
 
 import random
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -66,3 +67,32 @@ def test_a_long_session_equals_a_fresh_one(seed, tmp_path):
         patience = iter(())
 
         assert _settle(session) == _settle(Session(repo.project, checkpoint))
+
+
+def test_settings_and_sources_typed_in_turn_equal_a_fresh_session(tmp_path):
+    repo = Repo.create(tmp_path, BOOKSHOP)
+    source = "models/sources/raw/refunds.yml"
+    config, refunds = ((repo.project / path).read_text() for path in ("smelt.yml", source))
+    wrong = "models:\n  core.sales: {unique_key: nothing}\n"
+    edits = [
+        ("smelt.yml", config + wrong),
+        ("smelt.yml", f"# Its line moves.\n{config}{wrong}"),
+        ("smelt.yml", config + "models:\n  core.sales: {materialization: table}\n"),
+        ("smelt.yml", config + "state: {warehouse_tables: none}\n"),
+        (source, re.sub(r"^name:.*", "name: main.core_daily_revenue", refunds, flags=re.M)),
+        ("smelt.yml", config + "    schema: other\n"),
+        ("smelt.yml", config),
+        (source, refunds.replace("append_only", "mutable_snapshot")),
+        ("smelt.yml", config.replace("[models]", "[models/core]")),
+    ]
+    session = Session(repo.project, lambda: None)
+    seen = [_settle(session)]
+    for path, text in edits:
+        repo.write({path: text})
+        session.edit("smelt.yml", (repo.project / "smelt.yml").read_text() + "half")
+        session.review()
+        session.edit("smelt.yml", (repo.project / "smelt.yml").read_text())
+        session.edit(path, text)
+        seen.append(_settle(session))
+        assert seen[-1] == _settle(Session(repo.project, lambda: None))
+        assert seen[-1] != seen[-2], text
