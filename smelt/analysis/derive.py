@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from smelt.analysis.additivity import derive_additivity
-from smelt.analysis.binder import Binding
+from smelt.analysis.binding import Binding
 from smelt.analysis.bulk import room_to_recurse
 from smelt.analysis.definition import derive_definition, lookups_by, opaque_definition, with_ties
 from smelt.analysis.determinism import Determinism

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 
-from smelt.analysis.binder import READS_A_FILE, Binder, Binding
+from smelt.analysis.binder import Binder
+from smelt.analysis.binding import READS_A_FILE, Binding
 from smelt.analysis.definition import definition_of
 from smelt.analysis.derive import Analysis, analyse
 from smelt.analysis.query import Query, Reference

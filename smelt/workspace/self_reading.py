@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from smelt.analysis.binder import Binding
+from smelt.analysis.binding import Binding
 from smelt.analysis.derive import Analysis
 from smelt.analysis.facts import UNKNOWN_TYPE
 from smelt.analysis.functions import family_of_type
