@@ -32,6 +32,7 @@ from smelt.analysis.recurrence import exported_recurrences
 from smelt.analysis.relations import Lowered, Output, Scan, UnionAll, Window, walk
 from smelt.analysis.repeats import Repeats
 from smelt.analysis.scalars import Column
+from smelt.analysis.tallies import Tallies
 from smelt.analysis.time_links import derive_links, links_among
 from smelt.analysis.time_terms import is_midnight, is_time
 from smelt.diagnostics import Location
@@ -99,6 +100,7 @@ def _derive(
     keys = derive_keys(root)
     lineage = Lineage(root, keys)
     repeats = Repeats(model, root, keys, lineage)
+    tallies = Tallies(root, keys, lineage, repeats)
     determinism = Determinism(query, keys, binding.unknown_functions)
     lookups = tuple(find_lookups(root, lineage))
     matches = Matches(model, root, keys, lineage, lookups)
@@ -117,8 +119,9 @@ def _derive(
             rank=column in rows.ranks,
             volatility=determinism.of(column),
             origins=lineage.origins(column),
+            global_name=repeats.names.exported(model, output),
             depends_on=lineage.stored_inputs(lineage.influences(column)),
-            tally=repeats.tally(column),
+            tally=tallies.of(column),
             lineage=lineage.sources(column),
             copied=column.formula is None,
             midnight=is_midnight(column),
@@ -134,10 +137,11 @@ def _derive(
         keys=exported.keys,
         lax_keys=tuple(exported.lax_keys()),
         determinations=tuple(exported.determinations()),
-        occurrences=repeats.occurrences([(output.name, output.column) for output in outputs]),
+        occurrences=repeats.occurrences(outputs),
         drivers=matches.drivers,
         matches=matches.all,
-        filter_tally=repeats.filter_tally,
+        screens=repeats.conditions.screens,
+        filter_tally=tallies.of_filters,
         row_volatility=determinism.rows,
         time_links=tuple(
             TimeLink(names[source], names[target], span)

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from smelt.analysis import functions
-from smelt.analysis.dependencies import NONE, Dependency
-from smelt.analysis.scalars import Call, Column, Constant, Scalar, calls_in
+from smelt.analysis.dependencies import Dependency
+from smelt.analysis.scalars import ONE, Call, Column, Constant, Scalar, calls_in
 from smelt.analysis.time_terms import is_midnight
 
 _CASTS_EXACTLY = {
     *(("integer", family) for family in ("integer", "decimal", "text")),
     *(("date", family) for family in ("date", "timestamp", "text")),
     *(("timestamp", family) for family in ("timestamp", "text")),
+    *(("boolean", family) for family in ("boolean", "integer", "text")),
+    *(("uuid", family) for family in ("uuid", "text")),
     ("decimal", "text"),
     ("text", "text"),
 }
@@ -62,19 +64,28 @@ def equated(condition: Scalar) -> Iterator[tuple[Scalar, Scalar]]:
             yield from (pair for pair in first if all(pair in other for other in others))
 
 
-def first_only(conditions: Iterable[Scalar], ranks: frozenset[Column]) -> Iterator[Dependency]:
-    """A rank starts at 1, so `rn <= 1` and `rn < 2` are `rn = 1`."""
-    for condition in conditions:
-        match condition:
-            case (Call("lte", (rank, Constant(1))) | Call("gte", (Constant(1), rank))
-                  | Call("lt", (rank, Constant(2))) | Call("gt", (Constant(2), rank))
-                  ) if rank in ranks:  # fmt: skip
-                yield Dependency(NONE, rank.reads, rowwise=True)
+def as_equality(condition: Scalar, ranks: frozenset[Column]) -> Scalar:
+    """A rank starts at 1, so `rn <= 1` and `rn < 2` are `rn = 1`. Others stay as they are."""
+    match condition:
+        case (Call("lte", (rank, Constant(1))) | Call("gte", (Constant(1), rank))
+              | Call("lt", (rank, Constant(2))) | Call("gt", (Constant(2), rank))
+              ) if rank in ranks:  # fmt: skip
+            return Call("eq", (rank, ONE), "boolean")
+    return condition
 
 
 def repeatable(value: Scalar) -> bool:
     """Whether the same arguments give the same value throughout one query."""
     return all(call.name not in functions.VARIES_BY_ROW for call in calls_in(value))
+
+
+def is_exact_cast(call: Call) -> bool:
+    """Whether it is a cast under which different values stay different."""
+    match call:
+        case Call("cast", (inner, Constant(str(target)))):
+            rounds = call.family == "timestamp" and "(" in target
+            return (inner.family, call.family) in _CASTS_EXACTLY and not rounds
+    return False
 
 
 def _implied(branch: Scalar) -> list[tuple[Scalar, Scalar]]:
@@ -109,10 +120,8 @@ def _behind(value: Scalar) -> Column | None:
               | Call("dpipe", (Constant(str()), inner, *_))
               | Call("dpipe", (inner, Constant(str()), *_))) if value.family == "text":  # fmt: skip
             return _behind(inner) if (inner.family, "text") in _CASTS_EXACTLY else None
-        case Call("cast", (inner, Constant(str(target)))):
-            rounds = value.family == "timestamp" and "(" in target
-            exact = (inner.family, value.family) in _CASTS_EXACTLY and not rounds
-            return _behind(inner) if exact else None
+        case Call("cast", (inner, _)):
+            return _behind(inner) if is_exact_cast(value) else None
         case (Call("add" | "sub", (inner, Constant(step, "integer" | "interval")))
               | Call("add" | "sub", (Constant(step, "integer" | "interval"), inner))):  # fmt: skip
             exact = inner.family in ("integer", "date", "timestamp")

@@ -7,8 +7,9 @@ stay outside equality.
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
+from smelt.analysis.predicates import Clause
 from smelt.analysis.scalars import Constant
 from smelt.analysis.timeline import Span, Unit
 from smelt.diagnostics import Location
@@ -47,6 +48,18 @@ class Volatility:
 CLEAN = Volatility()
 
 
+Screens: TypeAlias = tuple[frozenset[Clause], ...]
+"""Each row has met all the clauses of one of these. A UNION has one for each arm."""
+
+
+class Matching(NamedTuple):
+    """What a join asks of the rows that it brings in."""
+
+    asked: frozenset[Clause] = frozenset()
+    picking: frozenset[Clause] = frozenset()
+    """Those of them that choose among a row's matches, as against plain filters."""
+
+
 @dataclass(frozen=True, slots=True)
 class Multiplier:
     """A join, UNNEST, grouping or UNION ALL that can turn one row into several."""
@@ -56,20 +69,31 @@ class Multiplier:
     model: str
     matched: tuple[str, ...] = ()
     key: tuple[str, ...] = ()
+    """Of what is joined. For a UNION ALL, the global names of the labels that part the copies."""
+    matching: Matching = field(default=Matching())
     location: Location | None = field(default=None, compare=False)
+
+
+class Grain(NamedTuple):
+    """The values, by global name, on which no two of an input's rows agree any more."""
+
+    columns: frozenset[str]
+    deduplicated: bool = False
+    """A DISTINCT, a UNION or the like made it so, and not a declared key or a total."""
 
 
 class Occurrence(NamedTuple):
     """How the rows of a source or seed reach a relation, along `paths` routes that behave alike."""
 
     origin: str
+    feeds: frozenset[str]
+    """The columns that are computed from it. In a tally, its own name if it is what is summed."""
+    grain: Grain | None = None
     multipliers: tuple[Multiplier, ...] = ()
     """None if each row arrives at most once."""
     shared: frozenset[str] = frozenset()
     """The columns in which the copies of one row agree."""
     paths: int = 1
-    may_overlap: bool = False
-    """It came through a labelled arm of a UNION ALL, and another arm may select the same rows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,9 +131,13 @@ class ColumnFacts:
     """It is text that compares under a collation."""
     rank: bool = False
     """It counts up from 1."""
+    midnight: bool = False
+    """It is always the start of a day."""
     volatility: Volatility = CLEAN
     origins: frozenset[str] = frozenset()
     """The sources and seeds whose values it is computed from."""
+    global_name: str = ""
+    """Where it is declared or computed, as `model.column`. Copies keep it."""
     depends_on: frozenset[str] = frozenset()
     """The stored inputs whose changes can alter it in a row that stays."""
     tally: Tally = field(default=Tally())
@@ -117,8 +145,6 @@ class ColumnFacts:
     """The columns of direct inputs that it is computed from."""
     copied: bool = field(default=False, compare=False)
     """It is an input's column, passed on as it is."""
-    midnight: bool = field(default=False, compare=False)
-    """Its own model truncates it to the start of a day."""
     fingerprint: str = field(default="", compare=False)
     location: Location | None = field(default=None, compare=False)
 
@@ -202,6 +228,7 @@ class Facts:
     drivers: frozenset[str] = frozenset()
     """The sources and seeds that its rows come from, as against those that it looks up."""
     matches: frozenset[Match] = frozenset()
+    screens: Screens = (frozenset(),)
     filter_tally: Tally = field(default=Tally())
     """Of the aggregates that decide which rows exist."""
     row_volatility: Volatility = CLEAN

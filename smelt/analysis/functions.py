@@ -135,6 +135,7 @@ _FAMILY_OF_TYPE: dict[str, Family] = {
     "DECIMAL": "decimal",
     "INTERVAL": "interval",
     "STRUCT": "struct",
+    "UUID": "uuid",
 }
 _FAMILY_OF_FUNCTION: dict[str, Family] = {
     **dict.fromkeys(_names("timestamptrunc attimezone now current_timestamp"), "timestamp"),

@@ -9,8 +9,8 @@ from typing import TypeAlias, assert_never
 from smelt.analysis import functions
 from smelt.analysis.dependencies import NONE, Dependencies, Dependency, Presence
 from smelt.analysis.equalities import (
+    as_equality,
     equated,
-    first_only,
     from_conditions,
     from_formula,
     repeatable,
@@ -110,7 +110,7 @@ def _filtered(rows: Dependencies, conditions: tuple[Scalar, ...]) -> Dependencie
 
 
 def _from_conditions(rows: Dependencies, conditions: tuple[Scalar, ...]) -> list[Dependency]:
-    return [*from_conditions(conditions, rows.formulas), *first_only(conditions, rows.ranks)]
+    return list(from_conditions((as_equality(c, rows.ranks) for c in conditions), rows.formulas))
 
 
 def _project(rows: Dependencies, computed: tuple[Column, ...]) -> Dependencies:
@@ -199,6 +199,9 @@ def _outer_join(join: Join, left: Dependencies, right: Dependencies) -> Dependen
         null_safe = all(isinstance(c, Call) and c.name == "nullsafeeq" for c in join.conditions)
         sides = reads_of(*join.conditions) | {has_left, has_right}
         rules.append(Dependency(merged, sides, guard=NONE if null_safe else merged))
+    for column in filter(lambda column: _same_families([column]), merged):
+        sides = reads_of(column.formula or column)
+        rules += [Dependency(column.reads, side.reads, guard=side.reads) for side in sides]
     present = left.present() | right.present()
     not_null = {c for c in merged if c.formula is not None and c.formula.reads <= present}
     joined = _project(_with(both, rules), join.computed)

@@ -7,6 +7,7 @@ An outer join keeps them, unless something above it rejects the NULLs that it pa
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from smelt.analysis.dependencies import NONE
 from smelt.analysis.facts import Match
 from smelt.analysis.keys import Keys
 from smelt.analysis.lineage import Lineage
@@ -90,12 +91,15 @@ class Matches:
     def _close_outer_joins(self, node: Filter | Join) -> None:
         rejected = frozenset().union(*map(rejected_nulls, node.conditions))
         if isinstance(node, Join) and node.kind not in ("inner", "semi"):
-            return
+            # The left side's rows stay. One on the right that can match nothing is as good as lost.
+            rejected &= NONE if node.kind == "full" else node.right.columns
         if isinstance(node, Join) and node.kind == "semi":  # EXISTS has its conditions within.
             within = map(rejected_nulls, last_conditions(node.right))
             rejected |= node.left.columns & frozenset().union(*within)
         self._rejected |= rejected
-        present = self._keys[node].present(rejected) if self._outer and rejected else ()
+        if not self._outer or not rejected:
+            return
+        present = NONE.union(*(self._keys[child].present(rejected) for child in node.inputs))
         still_outer = []
         for match, padded in self._outer:
             if padded.columns.isdisjoint(present) or self._is_hidden(padded, node):

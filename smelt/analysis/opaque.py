@@ -9,6 +9,7 @@ from sqlglot.tokenizer_core import TokenType
 from smelt.analysis.determinism import of_words
 from smelt.analysis.facts import CLEAN, ColumnFacts, Facts, Obstacle, Occurrence, Reach
 from smelt.analysis.functions import family_of_type
+from smelt.analysis.global_names import global_name
 from smelt.analysis.query import Query
 
 
@@ -45,13 +46,14 @@ def opaque_facts(
                 collated=collated and family_of_type(type_) == "text",
                 volatility=volatility,
                 origins=origins,
+                global_name=global_name(model, name),
                 depends_on=stored,
                 lineage=lineage,
                 location=at,
             )
             for name, type_ in columns
         ),
-        occurrences=(Occurrence(model),),
+        occurrences=(Occurrence(model, frozenset(name for name, _ in columns)),),
         row_volatility=volatility,
         inputs=stored,
         deciding=stored,

@@ -1,82 +1,103 @@
-"""Which inputs' rows can reach the output, or a duplicate-sensitive aggregate, more than once.
+"""Which inputs' rows can reach an operator more than once.
 
 An input is not repeated if the columns in which its row's copies must agree, at first just its
 hidden row column, settle the relation's identity. The parts of the identity that they leave open
 name the joins that multiply it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache, partial
 from typing import NamedTuple
 
-from smelt.analysis import functions
+from smelt.analysis.conditions import Conditions
+from smelt.analysis.deduplication import deduplicates_by
 from smelt.analysis.dependencies import NONE, Dependencies
-from smelt.analysis.facts import Multiplier, Occurrence, Tally
+from smelt.analysis.facts import Grain, Multiplier, Occurrence
+from smelt.analysis.global_names import GlobalNames
 from smelt.analysis.keys import Keys
 from smelt.analysis.lineage import Lineage
-from smelt.analysis.overlap import overlap
+from smelt.analysis.overlap import find_overlaps
 from smelt.analysis.relations import (
     Aggregate,
-    Aggregation,
     Filter,
     Join,
     Opaque,
+    Output,
     Relation,
     Scan,
     UnionAll,
-    Window,
     bottom_up,
     walk,
 )
-from smelt.analysis.scalars import Column, Scalar, reads_of
+from smelt.analysis.scalars import Column
 from smelt.diagnostics import Location
 from smelt.project.names import short_name
 
-_NO_TALLY = Tally()
+_MOST_MULTIPLIERS = 8
+_TOTALLED = Grain(frozenset())
 
 
-class _Route(NamedTuple):
+class Route(NamedTuple):
     """An occurrence on its way up the tree."""
 
     origin: str
     row: Column
     """The row of the scan, grouping or union that it last came through."""
     shared: frozenset[Column]
+    feeds: frozenset[Column] = NONE
+    grain: Grain | None = None
     earlier: tuple[Multiplier, ...] = ()
     """What multiplied it before it came through `row`."""
     paths: int = 1
-    may_overlap: bool = False
+
+    def settles(self, rows: Dependencies) -> set[Column]:
+        """The columns in which the copies of one of its rows agree."""
+        return rows.closure(self.shared, self.row.reads)
+
+    def occurrence(
+        self, feeds: Iterable[str], multipliers: tuple[Multiplier, ...], shared: Iterable[str] = ()
+    ) -> Occurrence:
+        return Occurrence(
+            self.origin, frozenset(feeds), self.grain, multipliers, frozenset(shared), self.paths
+        )
 
 
 class Repeats:
     def __init__(self, model: str, root: Relation, keys: Keys, lineage: Lineage) -> None:
+        self.names = GlobalNames(lineage)
+        self.conditions = Conditions(root, keys, lineage, self.names)
         self._model = model
         self._root = root
         self._keys = keys
         self._lineage = lineage
-        self._routes: dict[Relation, list[_Route]] = {}
-        self._tallies: dict[Column, Tally] = {}
+        self._routes: dict[Relation, list[Route]] = {}
         self._makers: dict[Column, Relation] = {}
         self._joined_at: dict[Column, Location] = {}
-        self._observed: dict[Relation, list[Occurrence]] = {}
-        self.filter_tally = _NO_TALLY
+        self._observed: dict[Relation, list[tuple[Route, tuple[Multiplier, ...]]]] = {}
         for node in bottom_up(root):
             self._routes[node] = self._follow(node)
-            self._count(node)
 
-    def occurrences(self, outputs: Sequence[tuple[str, Column]]) -> tuple[Occurrence, ...]:
-        rows, found = self._keys[self._root], []
-        for route, occurrence in zip(self._routes[self._root], self._at(self._root), strict=True):
-            shared = rows.closure(route.shared, route.row.reads) if occurrence.multipliers else NONE
-            names = frozenset(name for name, column in outputs if column in shared)
-            found.append(occurrence._replace(shared=names))
-        return _merged(found)
+    def occurrences(self, outputs: Sequence[Output]) -> tuple[Occurrence, ...]:
+        reads = [(output.name, self._lineage.values(output.column)) for output in outputs]
+        found = []
+        for route, multipliers in self.at(self._root):
+            settled = route.settles(self._keys[self._root]) if multipliers else NONE
+            feeds = (name for name, read in reads if not read.isdisjoint(route.feeds))
+            shared = (output.name for output in outputs if output.column in settled)
+            found.append(route.occurrence(feeds, multipliers, shared))
+        return merged(found)
 
-    def tally(self, *values: Scalar) -> Tally:
-        columns = [column for column in reads_of(*values) if column in self._tallies]
-        return _combined([self._tallies[column] for column in columns])
+    def at(self, node: Relation) -> list[tuple[Route, tuple[Multiplier, ...]]]:
+        """Each route into this operator's rows, and what multiplies it there."""
+        if node not in self._observed:
+            multipliers = cache(partial(self._multipliers, self._keys[node]))
+            self._observed[node] = [
+                (route, multipliers(route.row, route.shared, route.earlier))
+                for route in self._routes[node]
+            ]
+        return self._observed[node]
 
-    def _follow(self, node: Relation) -> list[_Route]:
+    def _follow(self, node: Relation) -> list[Route]:
         if isinstance(node, Scan | Opaque | Aggregate | UnionAll):
             self._makers[node.row] = node
         match node:
@@ -84,16 +105,18 @@ class Repeats:
                 return [_entering(node, occurrence) for occurrence in node.facts.occurrences]
             case Opaque():
                 named = node.name and node.name != "UNNEST"
-                return [_Route(node.name, node.row, node.row.reads)] if named else []
+                return [Route(node.name, node.row, node.row.reads)] if named else []
             case Join():
                 return self._join(node)
             case Aggregate():
                 return self._aggregate(node)
             case UnionAll():
-                return self._union(node)
+                return list(self._union(node))
+            case Filter():
+                return self._filter(node)
         return self._routes[node.input]
 
-    def _join(self, join: Join) -> list[_Route]:
+    def _join(self, join: Join) -> list[Route]:
         left, right = self._routes[join.left], self._routes[join.right]
         written_last = join.left if join.swapped else join.right
         if len(identity := self._keys[written_last].identity) == 1:
@@ -103,54 +126,53 @@ class Repeats:
             return left
         return right + left if join.swapped else left + right
 
-    def _aggregate(self, node: Aggregate) -> list[_Route]:
+    def _aggregate(self, node: Aggregate) -> list[Route]:
         """An input stays in view if its row falls in one group, or if each group has only one."""
         rows, groups = self._keys[node.input], frozenset(node.groups)
         survivors, kept = rows.closure(groups), []
-        for route, occurrence in zip(self._routes[node.input], self._at(node.input), strict=True):
-            shared = rows.closure(route.shared, route.row.reads)
-            if node.sets and (groups <= shared or route.shared <= survivors):
-                earlier = (*occurrence.multipliers, self._multiplier(node.row, NONE))
-                kept.append(route._replace(row=node.row, shared=NONE, earlier=earlier))
+        grain = self._grain(node) or _TOTALLED
+        for route, multipliers in self.at(node.input):
+            shared, stays_whole = route.settles(rows), route.shared <= survivors
+            onward = route._replace(row=node.row, grain=route.grain if stays_whole else grain)
+            if node.sets and (groups <= shared or stays_whole):
+                earlier = (*multipliers, self._multiplier(node.row, NONE))
+                kept.append(onward._replace(shared=NONE, earlier=earlier))
             elif groups <= shared:
-                kept.append(route._replace(row=node.row, shared=node.row.reads, earlier=()))
-            elif route.shared <= survivors:
-                earlier = occurrence.multipliers or (self._multiplier(node.row, NONE),)
-                kept.append(route._replace(row=node.row, shared=groups & shared, earlier=earlier))
+                kept.append(onward._replace(shared=node.row.reads, earlier=()))
+            elif stays_whole:
+                earlier = multipliers or (self._multiplier(node.row, NONE),)
+                kept.append(onward._replace(shared=groups & shared, earlier=earlier))
         if all(route.earlier for route in kept):
-            kept.append(_Route(f"the groups of {self._name(node)}", node.row, node.row.reads))
+            kept.append(Route(f"the groups of {self._name(node)}", node.row, node.row.reads))
         return kept
 
-    def _union(self, union: UnionAll) -> list[_Route]:
-        routes, arms = [], list(union.each_arm())
-        for arm, columns in arms:
-            for route, occurrence in zip(self._routes[arm], self._at(arm), strict=True):
-                shared, multipliers = union.row.reads, occurrence.multipliers
-                unsure = False
-                if multipliers:
-                    known = self._keys[arm].closure(route.shared, route.row.reads)
-                    shared = union.arm.reads | {c for c in union.outputs if columns[c] in known}
-                else:
-                    alike, unsure = overlap(route.origin, (arm, columns), arms, self._lineage)
-                    if alike:
-                        name, at = short_name(route.origin), union.location
-                        cause = Multiplier("union", name, self._model, location=at)
-                        shared, multipliers = alike, (cause,)
-                unsure |= route.may_overlap
-                routes.append(
-                    _Route(route.origin, union.row, shared, multipliers, route.paths, unsure)
-                )
-        return routes
+    def _filter(self, node: Filter) -> list[Route]:
+        routes = self._routes[node.input]
+        if (by := deduplicates_by(node, self._keys)) is None:
+            return routes
+        survivors, grain = self._keys[node.input].closure(by), self._grain(node)
+        return [one if one.shared <= survivors else one._replace(grain=grain) for one in routes]
 
-    def _at(self, node: Relation) -> list[Occurrence]:
-        """How each route stands in this operator's rows."""
-        if node not in self._observed:
-            multipliers = cache(partial(self._multipliers, self._keys[node]))
-            self._observed[node] = [
-                Occurrence(origin, multipliers(row, shared, earlier), frozenset(), paths, unsure)
-                for origin, row, shared, earlier, paths, unsure in self._routes[node]
-            ]
-        return self._observed[node]
+    def _grain(self, node: Aggregate | Filter) -> Grain | None:
+        if (by := deduplicates_by(node, self._keys)) is None:
+            return None
+        needed = self._keys[node.input].least(sorted(by, key=self.names.of), by)
+        return Grain(frozenset(map(self.names.of, needed or ())), deduplicated=True)
+
+    def _union(self, union: UnionAll) -> Iterator[Route]:
+        overlaps = find_overlaps(union, self._lineage, self.names, self.conditions)
+        for (arm, columns), overlapping in zip(union.each_arm(), overlaps, strict=True):
+            for route, multipliers in self.at(arm):
+                shared = union.row.reads
+                if multipliers:
+                    known = route.settles(self._keys[arm])
+                    shared = union.arm.reads | {c for c in union.outputs if columns[c] in known}
+                if overlap := overlapping.get(route.origin):
+                    name, labels = short_name(route.origin), map(self.names.of, overlap.labels)
+                    key, at = tuple(sorted(labels)), union.location
+                    shared = shared & overlap.alike if multipliers else overlap.alike
+                    multipliers += (Multiplier("union", name, self._model, key=key, location=at),)
+                yield route._replace(row=union.row, shared=shared, earlier=multipliers)
 
     def _multipliers(
         self,
@@ -173,7 +195,7 @@ class Repeats:
                 found.append(self._multiplier(row, matched))
         return tuple(found[:_MOST_MULTIPLIERS])
 
-    def _multiplier(self, row: Column, settled: set[Column] | frozenset[Column]) -> Multiplier:
+    def _multiplier(self, row: Column, settled: Set[Column]) -> Multiplier:
         node = self._makers[row]
         key: Sequence[Column] = ()
         match node:
@@ -193,6 +215,7 @@ class Repeats:
             self._model,
             matched=tuple(column.name for column in key if column in settled),
             key=tuple(column.name or "an expression" for column in key),
+            matching=self.conditions.matching(node),
             location=self._joined_at.get(row, node.location),
         )
 
@@ -202,89 +225,23 @@ class Repeats:
         names = {short_name(scan.name) for scan in walk(node) if isinstance(scan, Scan)}
         return " and ".join(sorted(names)) or "a subquery"
 
-    def _count(self, node: Relation) -> None:
-        """Record what each of an operator's columns has counted, and what its conditions have."""
-        if isinstance(node, Scan):
-            tallies = zip(node.by_name.values(), node.facts.columns, strict=True)
-            self._tallies.update((c, Tally(f.tally.counted)) for c, f in tallies if f.tally.counted)
-            self.filter_tally = _combined(
-                [self.filter_tally, Tally(node.facts.filter_tally.counted)]
-            )
-            return
-        if isinstance(node, Filter | Join):
-            self.filter_tally = _combined([self.filter_tally, self.tally(*node.conditions)])
-        for column in node.defines if self._tallies else ():
-            if column.formula is not None and (tally := self.tally(column.formula)).counted:
-                self._tallies[column] = tally
-        if isinstance(node, Aggregate):
-            for call in node.aggregations:
-                self._count_call(call, node.input, node.groups)
-        elif isinstance(node, Window):
-            for window in node.calls:
-                self._count_call(window.call, node.input, window.partition)
 
-    def _count_call(self, call: Aggregation, over: Relation, groups: tuple[Column, ...]) -> None:
-        if call.distinct or call.function in _NOT_COUNTING:
-            return
-        read, counted = self._lineage.origins(*call.args), self._at(over)
-        inflated: tuple[Occurrence, ...] = ()
-        if call.function in functions.SUMS and counted and counted[0].multipliers:
-            first, rows = self._routes[over][0], self._keys[over]
-            own = reads_of(*call.args) <= rows.closure(first.shared, first.row.reads)
-            summed_twice = not rows.is_key([*first.shared, *groups], first.row.reads)
-            inflated = (counted[0],) if own and summed_twice and read == {first.origin} else ()
-        # An aggregate of an input that arrives once is right, whatever else the join repeats.
-        scans = {self._lineage.inputs[c].scan for c in self._lineage.values(*call.args)}
-        own_rows: list[Occurrence] = []
-        others: list[Occurrence] = []
-        for route, one in zip(self._routes[over], counted, strict=True):
-            maker = self._makers[route.row]
-            is_own = one.origin in read and (not isinstance(maker, Scan) or maker in scans)
-            (own_rows if is_own else others).append(one)
-        counted = own_rows + (others if all(one.multipliers for one in own_rows) else [])
-        below = self._tallies.get(call.column, _NO_TALLY)
-        self._tallies[call.column] = _combined([Tally(_merged(counted), inflated), below])
+def _entering(scan: Scan, occurrence: Occurrence) -> Route:
+    def columns(names: Iterable[str]) -> frozenset[Column]:
+        return frozenset(scan.by_name[name] for name in names)
+
+    origin, feeds, grain, earlier, shared, paths = occurrence
+    copies_agree = columns(shared) if earlier else scan.row.reads
+    return Route(origin, scan.row, copies_agree, columns(feeds), grain, earlier, paths)
 
 
-_MOST_MULTIPLIERS = 8
-_NOT_COUNTING = (
-    functions.DUPLICATE_BLIND | functions.RANKS | functions.POSITIONAL | functions.FRAME_PICKS
-)
-
-
-def _entering(scan: Scan, occurrence: Occurrence) -> _Route:
-    shared = frozenset(scan.by_name[name] for name in occurrence.shared)
-    return _Route(
-        occurrence.origin,
-        scan.row,
-        shared if occurrence.multipliers else scan.row.reads,
-        occurrence.multipliers,
-        occurrence.paths,
-        occurrence.may_overlap,
-    )
-
-
-def _merged(occurrences: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
+def merged(occurrences: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
     """Routes that behave alike become one, so that facts do not grow with the graph above them."""
-    merged: dict[object, Occurrence] = {}
+    found: dict[object, Occurrence] = {}
     for one in occurrences:
         kinds = frozenset(multiplier.kind for multiplier in one.multipliers)
-        alike = one.origin, len(one.multipliers), kinds, one.shared, one.may_overlap
-        first = merged.get(alike)
-        merged[alike] = first._replace(paths=first.paths + one.paths) if first else one
-    return tuple(merged.values())
-
-
-def _combined(tallies: list[Tally]) -> Tally:
-    tallies = [tally for tally in tallies if tally.counted]
-    if len(tallies) < 2:
-        return tallies[0] if tallies else _NO_TALLY
-    counted, inflated = (
-        sorted((one for part in parts for one in part), key=_rank)
-        for parts in zip(*tallies, strict=True)
-    )
-    return Tally(_merged(counted), _merged(inflated))
-
-
-def _rank(one: Occurrence) -> tuple[object, ...]:
-    return one.origin, [(m.name, m.model, m.key, m.matched) for m in one.multipliers]
+        is_deduplicated = one.grain and one.grain.deduplicated
+        alike = one.origin, one.feeds, is_deduplicated, len(one.multipliers), kinds, one.shared
+        first = found.get(alike)
+        found[alike] = first._replace(paths=first.paths + one.paths) if first else one
+    return tuple(found.values())

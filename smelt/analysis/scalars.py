@@ -15,7 +15,7 @@ T = TypeVar("T")
 Family: TypeAlias = Literal[
     "boolean", "integer", "decimal", "float", "date", "timestamp", "interval", "text",
     "collated",  # Text that can equal other text, such as under NOCASE.
-    "struct", "other",
+    "uuid", "struct", "other",
 ]  # fmt: skip
 
 
@@ -27,7 +27,7 @@ class Duration(NamedTuple):
 class Column:
     """One column of one operator. Columns are equal only to themselves."""
 
-    __slots__ = ("family", "formula", "location", "name")
+    __slots__ = ("family", "formula", "location", "midnight", "name")
 
     def __init__(
         self,
@@ -35,12 +35,16 @@ class Column:
         family: Family | None = None,
         formula: "Scalar | None" = None,
         location: Location | None = None,
+        *,
+        midnight: bool = False,
     ) -> None:
         self.name = name
         self.family = family
         self.formula = formula
         """How its operator computes it. Columns of inputs have none."""
         self.location = location
+        self.midnight = midnight
+        """Its input has only the starts of days in it."""
 
     @property
     def reads(self) -> frozenset["Column"]:

@@ -8,12 +8,14 @@ from smelt.analysis.facts import (
     Clock,
     ColumnFacts,
     Facts,
+    Grain,
     Level,
     Occurrence,
     TimeLink,
     Volatility,
 )
 from smelt.analysis.functions import family_of_type
+from smelt.analysis.global_names import global_name
 from smelt.analysis.timeline import DAYS, Align, Drift, Widen, along
 
 
@@ -25,11 +27,13 @@ def declared_facts(
 ) -> Facts:
     """Of a source or seed, from each column's name, type and whether it may be NULL."""
     origins = frozenset([name])
-    facts = Facts(
-        tuple(ColumnFacts(*column, origins=origins) for column in columns),
-        keys=keys,
-        occurrences=(Occurrence(name),),
+    declared = tuple(
+        ColumnFacts(*column, origins=origins, global_name=global_name(name, column[0]))
+        for column in columns
     )
+    grain = Grain(frozenset(global_name(name, column) for column in keys[0])) if keys else None
+    itself = Occurrence(name, frozenset(column.name for column in declared), grain)
+    facts = Facts(declared, keys=keys, occurrences=(itself,))
     return as_stored(name, facts, clock)
 
 

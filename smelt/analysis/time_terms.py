@@ -55,8 +55,12 @@ def is_midnight(value: Scalar) -> bool:
     match value:
         case _ if value.family == "date":
             return True
-        case Column(formula=formula) if formula is not None:
-            return is_midnight(formula)
+        case Column(formula=formula):
+            return value.midnight if formula is None else is_midnight(formula)
+        case Call("cast", (inner, _)) if value.family == "timestamp":
+            return is_midnight(inner)
+        case Call("union", arms):
+            return all(map(is_midnight, arms))
         case Call("timestamptrunc", args):
             _, unit = _truncation(args)
             return unit is not None and unit.longest >= DAY

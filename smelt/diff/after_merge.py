@@ -159,9 +159,8 @@ def _loss(old: Profile, new: Profile) -> str:
     read = expiring_input(new, accumulated=accumulated, has_expired=lambda _: True)
     if read and read.retention:
         kept = in_words(microseconds(read.retention))
-        return (
-            f"a rebuild would lose what is older than the {kept} that {short_name(read.name)} keeps"
-        )
+        older = f"older than the {kept} that {short_name(read.name)} keeps"
+        return f"only if the table has rows {older}, which a rebuild would lose"
     if new.model.settings.contract.retain_departed:
         return "a rebuild would lose the departed keys that it retains"
     return ""

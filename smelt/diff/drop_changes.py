@@ -10,6 +10,8 @@ from smelt.diff.report import Direction
 from smelt.planning.profile import Profile
 from smelt.project.names import short_name
 
+BY_DECLARATION = "referential_integrity"
+
 _Pair = tuple[str, str]
 
 
@@ -19,17 +21,18 @@ def drop_changes(versions: Versions) -> Iterator[Delta]:
     if old == new:
         return
     worse = dict(_regressions(old, new))
-    yield from (_delta(origin, match, Direction.DOWNGRADE) for origin, match in worse.items())
+    for origin, match in worse.items():
+        yield _delta(origin, match, Direction.DOWNGRADE, old)
     for origin, match in dict(_regressions(new, old)).items():
         if origin not in worse:
-            yield _delta(origin, match, Direction.UPGRADE)
+            yield _delta(origin, match, Direction.UPGRADE, new)
 
 
 def null_traps(profile: Profile) -> Iterator[Delta]:
     """Of a new model, which has no earlier version to be compared with."""
     own = frozenset(match for match in profile.facts.matches if match.model == profile.name)
     for origin, match in dict(_regressions(frozenset(), own)).items():
-        yield _delta(origin, match, Direction.DOWNGRADE)
+        yield _delta(origin, match, Direction.DOWNGRADE, ())
 
 
 def _regressions(old: frozenset[Match], new: frozenset[Match]) -> Iterator[tuple[str, Match]]:
@@ -55,8 +58,11 @@ def _order(match: Match) -> tuple[object, ...]:
     return match.kind, sorted(match.rows), sorted(match.other), sorted(match.on)
 
 
-def _delta(origin: str, match: Match, direction: Direction) -> Delta:
+def _delta(origin: str, match: Match, direction: Direction, others: Iterable[Match]) -> Delta:
+    """`match` drops rows. `others` are those of the version that keeps them."""
+    same_join = match.lookup and any(m.kind == "kept" and m.lookup == match.lookup for m in others)
+    reason = BY_DECLARATION if same_join else ""
     worse = direction is Direction.DOWNGRADE
     values = ("kept", "may drop") if worse else ("may drop", "kept")
     at = match.location if worse else None
-    return Delta("rows_may_drop", short_name(origin), direction, *values, "", at, about=match)
+    return Delta("rows_may_drop", short_name(origin), direction, *values, reason, at, about=match)

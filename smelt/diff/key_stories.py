@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from smelt.analysis.facts import Multiplier
 from smelt.diff.dimensions import Delta
+from smelt.diff.fan_out_words import fan_out_words
 from smelt.diff.key_changes import Key, KeyShift
 from smelt.diff.repeat_changes import FanOut
 from smelt.diff.report import Direction
-from smelt.diff.telling import Changes, Told, Words, grouped, listed
+from smelt.diff.routes import Repeated
+from smelt.diff.telling import Changes, Told, Words, bracketed, grouped, listed
 from smelt.planning.profile import Probe
 
 _KEY_DIMENSIONS = ("grain", "row_identity", "cell_row_identity", "fd_added", "fd_removed")
@@ -18,25 +20,31 @@ def rows_may_duplicate(changes: Changes) -> Iterator[Told]:
     regrouped = any(delta.is_downgrade for delta in changes.peek("grain"))
 
     def is_fan_out(delta: Delta) -> bool:
-        cause = delta.topic(FanOut).cause
-        own_grouping = cause.kind == "grouping" and cause.model == changes.model
-        return delta.is_downgrade and not (regrouped and own_grouping)
+        match delta.topic(FanOut).cause:
+            case Repeated(Multiplier("grouping", model=changes.model)) if regrouped:
+                return False
+        return delta.is_downgrade
 
     deltas = changes.claim("fan_out_join", where=is_fan_out)
-    for group in grouped(deltas, lambda delta: delta.topic(FanOut).cause):
+    for group in grouped(deltas, _culprit):
         keys, fan_outs = _claim_key_changes(changes), [delta.topic(FanOut) for delta in group]
-        cause, origins = fan_outs[0].cause, [delta.subject for delta in group]
-        lead, effect = _effect(fan_outs, origins, is_new=changes.added)
-        detail = f"{effect}: {_cause(cause, changes.model)}.{_key_lost(keys)}"
-        yield Told("rows_may_duplicate", group + keys, listed(origins), lead, detail, _mend(cause))
+        origins = [delta.subject for delta in group]
+        lead, detail, hint = fan_out_words(fan_outs, origins, changes)
+        detail += _key_lost(keys)
+        yield Told("rows_may_duplicate", group + keys, listed(origins), lead, detail, hint)
     for old, new, _ in [delta.topic(KeyShift) for delta in changes.peek("row_identity")]:
         if new is None:
             keys = _claim_key_changes(changes)
             detail = f"{_rows_were(old)}; now nothing tells two rows apart, so they can repeat."
             hint = "select the key's columns and keep one row for each, with GROUP BY or QUALIFY"
             yield Told(
-                "rows_may_duplicate", keys, _columns(old), "Rows may duplicate", detail, hint
+                "rows_may_duplicate", keys, bracketed(old), "Rows may duplicate", detail, hint
             )
+
+
+def _culprit(delta: Delta) -> object:
+    cause = delta.topic(FanOut).cause
+    return cause if isinstance(cause, Repeated) else cause.was
 
 
 def row_key(changes: Changes) -> Iterator[Told]:
@@ -54,8 +62,8 @@ def row_key(changes: Changes) -> Iterator[Told]:
     old, new, _ = main.topic(KeyShift)
     lead, detail, hint = _key_words(main)
     if main.is_downgrade and old:
-        hint = f"check every reader that joins on {_columns(old)}"
-    yield Told("row_key", claimed, _columns(old or new), lead, detail, hint)
+        hint = f"check every reader that joins on {bracketed(old)}"
+    yield Told("row_key", claimed, bracketed(old or new), lead, detail, hint)
 
 
 def _key_words(delta: Delta) -> Words:
@@ -64,8 +72,8 @@ def _key_words(delta: Delta) -> Words:
         why = f", as {delta.reason}" if delta.reason else ""
         return Words("Row key lost", f"{_rows_were(old)}; that can no longer be proven{why}.")
     if not proven:
-        instead = "" if old is None else f" instead of {_columns(old)}"
-        detail = f"The declared key is now {_columns(new)}{instead}. The SQL does not prove it."
+        instead = "" if old is None else f" instead of {bracketed(old)}"
+        detail = f"The declared key is now {bracketed(new)}{instead}. The SQL does not prove it."
         return Words("Row key declared", detail, "a run stops if two rows share this key")
     if old is None:
         return Words("Row key proven", f"There is now {_one_row(new)}.")
@@ -89,52 +97,10 @@ def _claim_key_changes(changes: Changes) -> list[Delta]:
     ]
 
 
-def _effect(fan_outs: list[FanOut], origins: list[str], *, is_new: bool) -> tuple[str, str]:
-    """The lead, and what happens to the data."""
-    rows = f"{'Rows' if len(origins) > 1 else 'A row'} of {listed(origins)}"
-    can = f"{rows} can" if is_new else f"{rows} can now"
-    totals = [name for fan_out in fan_outs for name in fan_out.totals]
-    inflates = f", which inflates {listed(totals)}" if totals else ""
-    if any(fan_out.in_output for fan_out in fan_outs):
-        return "Rows may duplicate", f"{can} appear more than once{inflates}"
-    consequence = inflates or " by an aggregate that a filter tests"
-    return "Totals may inflate", f"{can} be counted more than once{consequence}"
-
-
-def _cause(cause: Multiplier, model: str) -> str:
-    place = "" if cause.model == model else f"in {cause.model}, "
-    if cause.kind == "unnest":
-        return f"{place}UNNEST makes a row for each element"
-    if cause.kind == "grouping":
-        return f"{place}the grouping splits it over several groups"
-    if cause.kind == "union":
-        return f"{place}two arms of the UNION ALL can both select it"
-    join = f"{place}the join to {cause.name}"
-    if not cause.key:
-        return f"{join} can match several rows, since it has no known key"
-    if not cause.matched:
-        return f"{join} does not pin down its key, {_columns(cause.key)}"
-    return f"{join} matches on {listed(cause.matched)} but its key is {_columns(cause.key)}"
-
-
-def _mend(cause: Multiplier) -> str:
-    if cause.kind == "union":
-        return "write UNION, or give the arms conditions that exclude each other"
-    if cause.kind != "join":
-        return "aggregate back to one row for each key before anything sums these rows"
-    reduce = f"reduce {cause.name} to one row for each match before joining"
-    if not cause.key:
-        return f"{reduce}, or declare its unique_key if it has one"
-    if not cause.matched:
-        return f"{reduce}, or match on {listed(cause.key)} by plain equality"
-    missing = [name for name in cause.key if name not in cause.matched]
-    return f"match on {listed(missing)} by plain equality, or {reduce}"
-
-
 def _key_lost(keys: list[Delta]) -> str:
     grains = (delta for delta in keys if delta.dimension == "grain" and delta.is_downgrade)
     lost = next((delta.topic(KeyShift).old for delta in grains), None)
-    return f" {_columns(lost)} no longer identifies a row." if lost else ""
+    return f" {bracketed(lost)} no longer identifies a row." if lost else ""
 
 
 def _rows_were(key: Key | None) -> str:
@@ -142,8 +108,4 @@ def _rows_were(key: Key | None) -> str:
 
 
 def _one_row(key: Key) -> str:
-    return f"one row per {_columns(key)}" if key else "a single row"
-
-
-def _columns(key: Key | None) -> str:
-    return f"({', '.join(key or ())})"
+    return f"one row per {bracketed(key)}" if key else "a single row"

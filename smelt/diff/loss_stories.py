@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from smelt.analysis.facts import ColumnFacts, Match
 from smelt.diff.dimensions import Delta
+from smelt.diff.drop_changes import BY_DECLARATION
 from smelt.diff.telling import Changes, Told, Words, grouped, listed
 from smelt.project.names import short_name
 
@@ -13,13 +14,23 @@ def rows_may_drop(changes: Changes) -> Iterator[Told]:
     for group in grouped(claimed, lambda d: (d.direction, d.topic(Match).kind, d.location)):
         origins, match = listed(delta.subject for delta in group), group[0].topic(Match)
         others = listed(short_name(n) for d in group for n in sorted(d.topic(Match).other))
-        if group[0].is_downgrade:
+        if group[0].reason == BY_DECLARATION:
+            words = _promise_words(origins, others, withdrawn=group[0].is_downgrade)
+        elif group[0].is_downgrade:
             words = _drop_words(match, origins, others, changes.model)
         elif match.kind == "not in":
             words = Words("Rows kept", f"A NULL in {others} no longer drops the rows of {origins}.")
         else:
             words = Words("Rows kept", f"A row of {origins} with no match in {others} now stays.")
         yield Told("rows_may_drop", group, origins, *words)
+
+
+def _promise_words(origins: str, others: str, *, withdrawn: bool) -> Words:
+    promise = f"that each row of {origins} has a match (referential_integrity)"
+    if not withdrawn:
+        return Words("Match declared", f"{others} now declares {promise}, and runs test it.")
+    detail = f"{others} no longer declares {promise}, and the inner join drops a row that has none."
+    return Words("Rows may drop", detail, "declare it again, or write LEFT JOIN")
 
 
 def _drop_words(match: Match, origins: str, others: str, model: str) -> Words:

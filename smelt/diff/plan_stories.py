@@ -115,8 +115,9 @@ def _other_route(name: str, cells: list[Delta]) -> Words:
     removed = [delta.topic(Route).cell for delta in cells if delta.dimension == "cell_removed"]
     if not cells[0].topic(Route).input_in_both:
         if removed:
-            return Words("Input dropped", f"The model no longer reads {name}.")
-        return Words("New input", f"The model now reads {name}, and only around each run's window.")
+            # It may still be read, as a view.
+            return Words("Input dropped", f"{name} is no longer among the tables that a run reads.")
+        return Words("New input", f"A run now reads the table {name}, only around its window.")
     if added:
         cell = added[0]
         changes = "New rows of" if cell.trigger.kind == "NewData" else "Edits to"

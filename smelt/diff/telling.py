@@ -64,6 +64,10 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
+def bracketed(columns: Iterable[str] | None) -> str:
+    return f"({', '.join(columns or ())})"
+
+
 def sentence(text: str) -> str:
     """With a full stop. The first word is left alone, since it may be a name."""
     return text if text.endswith((".", "?")) else f"{text}."

@@ -113,7 +113,9 @@ def family_of(call: Aggregation) -> Family | None:
     arguments = 2 if "{1}" in family.parts[0].of_rows else 1
     if len(call.args) > arguments:  # MAX(x, 3) is a list.
         return None
-    numeric = all(arg.family not in ("date", "timestamp", "interval", "other") for arg in call.args)
+    numeric = all(
+        arg.family not in ("date", "timestamp", "interval", "uuid", "other") for arg in call.args
+    )
     return family if numeric or family.name != "decomposed" else None
 
 

@@ -70,7 +70,7 @@ def _check_source(source: Source, table: str, stored: Stored | None) -> Iterator
             continue
         families = {family_of_type(actual), family_of_type(column.type)}
         # The analysis rests on the declared types, so a time must be the kind that it claims.
-        if len(families) > 1 and not families <= _NUMBERS and "other" not in families:
+        if len(families) > 1 and not families <= _NUMBERS and not families & {"uuid", "other"}:
             message = (
                 f"{name} declares {column.name} as {column.type}, but in {table} it is {actual}"
             )

@@ -1,6 +1,6 @@
 """Random rows for sources, which honour all that the sources declare."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from datetime import datetime, timedelta
 from random import Random
 
@@ -51,6 +51,16 @@ class Inputs:
         ]
         known = {name for name, _ in kept}
         return [*kept, *(row for row in self.draw(0) if row[0] not in known)]
+
+    def filled(self, rows: Rows, sources: Set[str]) -> Rows:
+        """The same rows, with a value in place of each NULL of these sources."""
+
+        def fill(name: str, record: Record) -> Record:
+            domains = self._domains[name]
+            gaps = (c for c, value in record.items() if value is None and domains[c].plain)
+            return record | {column: domains[column].plain[-1] for column in gaps}
+
+        return [(name, fill(name, record) if name in sources else record) for name, record in rows]
 
     def honour(self, rows: Rows) -> bool:
         return not any(self._orphans(rows)) and not any(

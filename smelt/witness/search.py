@@ -31,8 +31,8 @@ def with_witnesses(report: Report, seconds: float) -> Report:
     with suppress(Closed, OSError), closing(Chamber(seconds)) as chamber:
         for shift, story in findings:
             with suppress(Unfit, Refused, SmeltError):
-                search = _Search(chamber, *report.versions, shift.model)
-                if outcome := search.run(rows, of_dropped_rows=story.kind == "rows_may_drop"):
+                search = _Search(chamber, *report.versions, shift.model, story)
+                if outcome := search.run(rows):
                     rows, found[shift.model, story] = outcome
     shifts = (
         replace(s, stories=tuple(replace(t, witness=found.get((s.model, t))) for t in s.stories))
@@ -47,24 +47,29 @@ def _can_be_shown(finding: Finding) -> bool:
 
 
 class _Search:
-    def __init__(self, chamber: Chamber, old: Workspace, new: Workspace, model: str) -> None:
+    def __init__(
+        self, chamber: Chamber, old: Workspace, new: Workspace, model: str, story: Story
+    ) -> None:
         before, after = old[model].profile, new[model].profile
         if not before or not after or after.facts.row_volatility.called > Level.CLEAN:
             raise Unfit
         self._model = model
         self._evidence = Evidence(before, after)
+        self._tests = self._evidence.tests(of_dropped_rows=story.kind == "rows_may_drop")
+        traps = (m for m in after.facts.matches if m.kind == "not in")
+        self._null_in = {name for m in traps if m.location == story.location for name in m.other}
+        """For a NOT IN, the sources whose NULL must be what drops the row."""
         self._experiment = experiment = Experiment(chamber, old, new, model)
         trees = (query.tree for query in experiment.queries if query.tree)
         self._inputs = Inputs(experiment.sources, Hints(trees, experiment.seeds))
 
-    def run(self, earlier: Rows, *, of_dropped_rows: bool) -> tuple[Rows, Witness] | None:
+    def run(self, earlier: Rows) -> tuple[Rows, Witness] | None:
         """The rows that showed a cause are tried first, since they often show its effects too."""
-        tests = self._evidence.tests(of_dropped_rows=of_dropped_rows)
         reused = [self._inputs.completed(earlier)] if earlier else []
         for rows in chain(reused, map(self._inputs.draw, range(_ATTEMPTS))):
             results = self._results(rows)
-            test = next((test for test in tests if results and test(*results)), None)
-            if test and self._experiment.honours_probes():
+            test = next((test for test in self._tests if results and test(*results)), None)
+            if test and self._shows(rows, test):
                 least = self._shrunk(rows, test)
                 if len(least) <= MOST_ROWS and (witness := self._executed(least, test)):
                     return least, witness
@@ -85,7 +90,12 @@ class _Search:
 
     def _shows(self, rows: Rows, test: Test) -> bool:
         results = self._results(rows)
-        return bool(results and test(*results)) and self._experiment.honours_probes()
+        if not (results and test(*results) and self._experiment.honours_probes()):
+            return False
+        if not self._null_in:
+            return True
+        without_nulls = self._results(self._inputs.filled(rows, self._null_in))
+        return bool(without_nulls and test(without_nulls[1], results[1]))
 
     def _results(self, rows: Rows) -> tuple[list[Row], list[Row]] | None:
         evidence = self._evidence

@@ -49,7 +49,7 @@ FAULTS = {
         "smelt.analysis.additivity:derive_additivity", 'node.kind == "inner"', "node.shows_right"
     ),
     "review: an input that starts to repeat goes untold": Fault(
-        "smelt.diff.repeat_changes:_regressions", "if began or deepened", "if deepened"
+        "smelt.diff.routes:_repeated", "if was < now", "if was and was < now"
     ),
 }
 

@@ -25,8 +25,10 @@ from tests.generated.warehouse import DuckDBCrashed, TooManyRows, Warehouse
 
 MOST_FALSE_ALARMS = 0.01
 
-# No false alarm: the sum is truly inflated, and a new model is checked in full.
-_MOVED_SUM = re.compile(r"\w+_part\d+: Totals may inflate\. A row of [\w ,]+ can be counted")
+# No false alarm: the fault is real, and a new model is checked in full.
+_MOVED_FAULT = re.compile(
+    r"\w+_part\d+: (Totals may inflate\. A row of [\w ,]+ can be counted|Rows may drop\. One NULL)"
+)
 
 
 class Finding(NamedTuple):
@@ -134,8 +136,8 @@ class _Trial:
         if alarms and not self._is_runnable(texts):
             return  # DuckDB implements some spellings and not others.
         counts["rewrites"] += 1
-        if alarms and all(map(_MOVED_SUM.match, alarms)):
-            counts["rewrites that move an inflated sum to a new view"] += 1
+        if alarms and all(map(_MOVED_FAULT.match, alarms)):
+            counts["rewrites that move an inflated sum or a NOT IN to a new view"] += 1
         elif alarms:
             finding = Finding(self._seed, "false alarm", alarms[0], (self._texts, texts))
             self._results.false_alarms.append(finding)

@@ -155,6 +155,17 @@ def test_values_are_only_displayed(repo):
     assert len(page.comments) == 1
 
 
+def test_a_not_in_is_shown_by_its_null_and_not_by_an_ordinary_match(repo):
+    customers = "SELECT customer_id FROM smelt.sources.shop.customers"
+    buyers = "SELECT customer_id FROM smelt.sources.shop.orders"
+    edit(repo, {"m.sql": customers}, {"m.sql": f"{customers} WHERE customer_id NOT IN ({buyers})"})
+
+    (witness,) = witnesses(repo)
+
+    (orders,) = (table for table in witness["inputs"] if table["name"] == "shop.orders")
+    assert [row[orders["columns"].index("customer_id")] for row in orders["rows"]] == [None]
+
+
 def test_generated_mutations_get_witnesses():
     outcomes = [outcome for seed in range(8) if (outcome := witnessed(seed, 30)) is not None]
 

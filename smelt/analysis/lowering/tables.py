@@ -170,7 +170,9 @@ class _From:
         name, facts = found
         at = context.query.locate(node)
         columns = {
-            c.name: Column(c.name, "collated" if c.collated else family_of_type(c.type))
+            c.name: Column(
+                c.name, "collated" if c.collated else family_of_type(c.type), midnight=c.midnight
+            )
             for c in facts.columns
         }
         outputs = tuple(Output(name, column, at) for name, column in columns.items())

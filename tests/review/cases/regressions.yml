@@ -173,3 +173,58 @@ cases:
     before: {m.sql: "SELECT o.store_id, AVG(o.total) AS mean FROM smelt.sources.shop.orders AS o GROUP BY 1\n"}
     after: {m.sql: [" GROUP", " LEFT JOIN smelt.sources.shop.orders AS p ON p.items = o.order_id GROUP"]}
     expect: [{model: m, severity: risk, kind: rows_may_duplicate}]
+  - name: a-uuid-key-is-cast-to-text
+    before: {m.sql: "SELECT DISTINCT md5(order_id::VARCHAR)::UUID AS id FROM smelt.sources.shop.orders\n", reader.sql: "SELECT id FROM smelt.m\n"}
+    after: {reader.sql: ["id FROM", "id::VARCHAR AS id FROM"]}
+    truth: {unique: [reader, id]}
+    expect: no_downgrade
+  - name: a-month-truncated-upstream-is-cast-to-a-date
+    before:
+      up.sql: "---\nmaterialization: table\n---\nSELECT date_trunc('month', placed_at) AS month, SUM(total) AS t FROM smelt.sources.shop.orders GROUP BY 1\n"
+      m.sql: "SELECT month, t FROM smelt.up\n"
+    after: {m.sql: ["month,", "month::DATE AS month,"]}
+    truth: {unique: [m, month]}
+    expect: no_downgrade
+  - name: an-upstream-day-that-is-cast-to-a-date-becomes-an-hour
+    before:
+      up.sql: "SELECT date_trunc('day', placed_at) AS period, SUM(total) AS t FROM smelt.sources.shop.orders GROUP BY 1\n"
+      m.sql: "SELECT period::DATE AS day, t FROM smelt.up\n"
+    after: {up.sql: ["'day'", "'hour'"]}
+    truth: {duplicates: [m, day]}
+    expect: [{model: m, severity: risk, of: [up]}]
+  - name: an-anti-join-to-padded-rows-becomes-not-exists
+    before:
+      m.sql: |
+        WITH buyers AS (SELECT c.country FROM smelt.sources.shop.orders LEFT JOIN smelt.sources.shop.customers AS c USING (customer_id))
+        SELECT a.customer_id, a.kind FROM smelt.sources.shop.addresses AS a
+        ANTI JOIN buyers AS b ON b.country = a.city
+    after: {m.sql: ["ANTI JOIN buyers AS b ON", "WHERE NOT EXISTS (FROM buyers AS b WHERE", "a.city", "a.city)"]}
+    truth: {same: m}
+    expect: no_downgrade
+  - name: the-sides-of-a-full-join-swap-under-a-coalesced-key
+    before:
+      m.sql: |
+        SELECT COALESCE(c.customer_id, o.order_id) AS id
+        FROM smelt.sources.shop.customers AS c FULL JOIN smelt.sources.shop.orders AS o
+          ON o.order_id = c.customer_id AND o.items > 1
+        WHERE c.email IS NOT NULL
+    after: {m.sql: ["customers AS c FULL", "orders AS o FULL", "orders AS o\n", "customers AS c\n"]}
+    truth: {same: m}
+    expect: quiet
+  - name: only-the-promise-of-a-match-is-withdrawn
+    before:
+      sources/shop/customers.yml: ["unique_key:", "referential_integrity: [customer_id]\nunique_key:"]
+      m.sql: "SELECT a.kind, c.email FROM smelt.sources.shop.addresses AS a JOIN smelt.sources.shop.customers AS c USING (customer_id)\n"
+    after: {sources/shop/customers.yml: ["referential_integrity: [customer_id]\n", ""]}
+    expect: [{model: m, severity: risk, kind: rows_may_drop, says: no longer declares}]
+  - name: a-table-that-is-read-becomes-a-view
+    before:
+      up.sql: "---\nmaterialization: table\n---\nSELECT order_id, order_date FROM smelt.sources.shop.orders\n"
+      m.sql: |
+        ---
+        refresh: incremental
+        timeseries: {event_time_column: order_date, partition_column: order_date, granularity: day}
+        ---
+        SELECT * FROM smelt.up
+    after: {up.sql: [table, view]}
+    expect: [{model: m, severity: info, kind: dependency, says: no longer among the tables}]

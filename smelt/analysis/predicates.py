@@ -1,0 +1,72 @@
+"""Conditions in a form that outlives their query: when two exclude, or imply, each other.
+
+A row meets a set of clauses if it passes at least one test of each.
+"""
+
+from collections.abc import Set
+from decimal import Decimal
+from typing import NamedTuple, TypeAlias
+
+
+class Value(NamedTuple):
+    """A constant. A date is compared by its ISO spelling."""
+
+    value: str | Decimal
+
+
+class Test(NamedTuple):
+    """`x <= 3` is `Test("x", "<=", Value(3))`. With nothing to compare with, it tests for NULL."""
+
+    subject: str
+    passing: str
+    """The outcomes that pass, out of `<=>`. NULL has none of them."""
+    against: Value | str | None = None
+
+
+Clause: TypeAlias = frozenset[Test]
+
+IS_NULL, IS_NOT_NULL = "", "<=>"
+
+
+def are_exclusive(ours: Set[Clause], theirs: Set[Clause]) -> bool:
+    """Whether no row can meet both. Tests that another clause rules out are struck off in turn."""
+    left: Set[Clause] = set()
+    struck = ours | theirs
+    while all(struck) and struck != left:
+        left = struck
+        struck = {frozenset(t for t in clause if not _is_ruled_out(t, left)) for clause in left}
+    return not all(struck)
+
+
+def implies(given: Set[Clause], clause: Clause) -> bool:
+    return any(all(any(_entails(a, b) for b in clause) for a in one) for one in given)
+
+
+def negated(test: Test) -> Test:
+    return test._replace(passing="".join(c for c in IS_NOT_NULL if c not in test.passing))
+
+
+def _is_ruled_out(test: Test, clauses: Set[Clause]) -> bool:
+    return any(all(_contradict(test, other) for other in clause) for clause in clauses)
+
+
+def _contradict(a: Test, b: Test) -> bool:
+    if a.subject != b.subject:
+        return False
+    if a.against == b.against:
+        return a != b and set(a.passing).isdisjoint(b.passing)
+    if IS_NULL in (a.passing, b.passing):
+        return True
+    return _is_below(a, b) or _is_below(b, a)
+
+
+def _is_below(low: Test, high: Test) -> bool:
+    """Whether one passes nothing above its constant, and the other nothing below a larger one."""
+    a, b = low.against, high.against
+    if isinstance(a, Value) and isinstance(b, Value) and type(a.value) is type(b.value):
+        return a < b and ">" not in low.passing and "<" not in high.passing
+    return False
+
+
+def _entails(a: Test, b: Test) -> bool:
+    return a == b or (a.passing != IS_NULL and _contradict(a, negated(b)))
