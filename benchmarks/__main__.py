@@ -6,14 +6,15 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import editor, postgres, review, runs
+from benchmarks import editor, postgres, review, runs, shapes, sizes
 from benchmarks.dag import SMALLEST, generate
 from benchmarks.tools import ROOT, install
 
 # Each suite, and the number of models it runs on by default.
 SUITES = {
     "review": (review.benchmark, 2000),
-    "size": (review.against_size, 2000),
+    "sizes": (sizes.benchmark, 2000),
+    "shapes": (shapes.benchmark, 2000),
     "editor": (editor.benchmark, 2000),
     "run": (runs.against_peers, 200),
     "history": (runs.against_history, 200),

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from shutil import rmtree
 from statistics import median
 
 ENVIRONMENT = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
@@ -40,6 +41,13 @@ def measure(
             reset()
         runs.append(run(command, cwd))
     return typical(runs)
+
+
+def cold(command: Sequence[str | Path], cwd: Path, repeats: int, cache: Path | None = None) -> Cost:
+    """With this cache, or else smelt's, deleted before each run."""
+    return measure(
+        command, cwd, repeats, lambda: rmtree(cache or cache_of(cwd), ignore_errors=True)
+    )
 
 
 def typical(runs: Sequence[Cost]) -> Cost:

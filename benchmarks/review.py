@@ -4,17 +4,15 @@ dbt parses the baseline, then lists `state:modified+`. smelt runs `explain --dif
 """
 
 import json
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.dag import Dag, Model, Regression, generate
+from benchmarks.dag import Dag, Model, Regression
 from benchmarks.flavours import Files, dbt_model, dbt_project, smelt_model, smelt_project, write
-from benchmarks.measure import Cost, cache_of, measure, ratio, run, table
+from benchmarks.measure import Cost, cache_of, cold, measure, ratio, run, table
 from benchmarks.tools import Tools
 
 GIT = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
@@ -35,22 +33,10 @@ def benchmark(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
         for work in by_smelt
         for cache, peer, ours in zip(_Timing._fields, by_dbt[work], by_smelt[work], strict=True)
     ]
+    # Nothing in dbt derives what `explain` does, so it also stands beside dbt's whole review.
+    review, ours = by_dbt["root"].cold, by_smelt[WHOLE].cold
+    rows.append([f"{WHOLE}, against a review", "", "cold", review, ours, ratio(review, ours)])
     return table(["Work", "Models reported", "Caches", "dbt", "smelt", "Faster by"], rows)
-
-
-def against_size(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
-    """A leaf edit and the whole project, cold, at the given size and at ten times that."""
-    costs: dict[str, list[Cost]] = {"leaf": [], WHOLE: []}
-    sizes = [dag, generate(10 * len(dag.models), seed=1)]
-    for sized in sizes:
-        root = scratch / str(len(sized.models))
-        commit_project(sized, root)
-        explain, reset = [str(tools.smelt), "explain", "--json"], _forget(cache_of(root))
-        costs[WHOLE].append(measure(explain, root, repeats, reset))
-        with _edited(root, sized, sized.regressions["leaf"], smelt_model):
-            costs["leaf"].append(measure([*explain, "--diff"], root, repeats, reset))
-    rows = [[work, small, large, ratio(large, small)] for work, (small, large) in costs.items()]
-    return table(["Work", *(f"{len(sized.models)} models" for sized in sizes), "Ratio"], rows)
 
 
 def is_named(regression: Regression, report: str) -> bool:
@@ -97,7 +83,7 @@ def _time_dbt(dag: Dag, tools: Tools, root: Path, repeats: int) -> dict[str, _Ti
 
 
 def _time(command: list[str], root: Path, cache: Path, repeats: int) -> _Timing:
-    return _Timing(measure(command, root, repeats, _forget(cache)), measure(command, root, repeats))
+    return _Timing(cold(command, root, repeats, cache), measure(command, root, repeats))
 
 
 @contextmanager
@@ -107,7 +93,3 @@ def _edited(
     write(root, spell(regression.edited))
     yield
     write(root, spell(next(m for m in dag.models if m.name == regression.edited.name)))
-
-
-def _forget(cache: Path) -> Callable[[], None]:
-    return partial(shutil.rmtree, cache, ignore_errors=True)

@@ -1,11 +1,12 @@
 """The benchmark's flavours are one project, and its planted regressions are found."""
 
+import json
 from datetime import timedelta
 
 import duckdb
 import pytest
 
-from benchmarks import flavours
+from benchmarks import flavours, shapes
 from benchmarks.dag import generate
 from benchmarks.review import is_named
 from tests.support.reference import create_models, expected, rows_of
@@ -47,3 +48,16 @@ def test_smelt_names_the_planted_regression(edit, project, tmp_path):
     repo.write(flavours.smelt_model(regression.edited))
 
     assert is_named(regression, repo.smelt("explain", "--diff", "--json").stdout)
+
+
+@pytest.mark.parametrize("shape", shapes.CASES)
+def test_each_shape_is_analysed_whole(shape, tmp_path):
+    dag, edit = shapes.CASES[shape](30)
+    flavours.write(tmp_path / "project", flavours.smelt_project(dag))
+    repo = Repo.create(tmp_path / "repo", tmp_path / "project")
+    repo.write(edit)
+
+    report = json.loads(repo.smelt("explain", "--diff", "--json").stdout)
+
+    assert report["models"]
+    assert report["unanalysed"] == []
