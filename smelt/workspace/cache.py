@@ -15,7 +15,7 @@ from hashlib import blake2b
 from importlib.util import find_spec
 from pathlib import Path
 
-_DECIDE_AN_ANALYSIS = ("smelt", "sqlglot", "duckdb", "pydantic")
+_DECIDE_AN_ANALYSIS = ("smelt", "sqlglot", "duckdb", "pydantic", "yaml")
 _KEPT_FOR_DAYS = 7
 _PATIENCE_SECONDS = 0.02
 
@@ -84,6 +84,7 @@ def _installation() -> str:
     """Changes with Python, with each library that decides an analysis, and with smelt's code."""
     specs = filter(None, map(find_spec, _DECIDE_AN_ANALYSIS))
     smelt, *libraries = (Path(spec.origin or "") for spec in specs)
-    files = [*sorted(smelt.parent.rglob("*.py")), *libraries]
+    files = [*sorted(smelt.parent.rglob("*.py")), smelt.with_name("dialects") / "rules.yml"]
+    files += libraries
     stamps = [(str(file), (stat := file.stat()).st_mtime_ns, stat.st_size) for file in files]
     return blake2b(repr([sys.version, stamps]).encode(), digest_size=8).hexdigest()
