@@ -26,7 +26,7 @@ class Builder:
         self._compiler = inventory.compiler
         self._answers: dict[str, Future[list[tuple[Any, ...]]]] = {}
         self._asking = threading.Lock()
-        self._surveyor = Surveyor(inventory, self._ask, request.instant, inventory.engine.hasher)
+        self._surveyor = Surveyor(inventory, self._ask, request.instant)
         self._request = request
 
     def build(self, name: str) -> Built:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from smelt.analysis.facts import ColumnFacts
+from smelt.analysis.functions import family_of_type
 from smelt.analysis.timeline import Drift
 from smelt.planning.bounds import microseconds
 from smelt.planning.evolution import reached
@@ -16,12 +18,18 @@ from smelt.planning.profile import Profile
 from smelt.planning.window import Window
 from smelt.runner import stamps
 from smelt.runner.inventory import Inventory
-from smelt.runner.ledger import Entry, Seen, Stamp
+from smelt.runner.ledger import Entry, Seen
 from smelt.runner.redefinitions import fractions_of, redefined_since
 from smelt.statements.compiler import Compiler
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
 from smelt.statements.regions import arrived, partitions_of
-from smelt.statements.surveys import Layout, entries_after, feed_query, survey_query
+from smelt.statements.surveys import (
+    Layout,
+    entries_after,
+    feed_query,
+    survey_query,
+    up_to_peaks_query,
+)
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,6 @@ class Surveyor:
     ask: Callable[[str], list[tuple[Any, ...]]]
     """Runs a query, once for all the readers that ask it."""
     now: int
-    hasher: str
 
     @property
     def compiler(self) -> Compiler:
@@ -122,6 +129,8 @@ class Surveyor:
         layout, scope = self._layout(profile, read), EVERYTHING
         if window and layout.unit and window.integers == read.integer_axis:
             scope = arrived(read, window)
+        if probing and layout.unit and read.mutation == "append_only":
+            layout = layout._replace(rising=self._rising(read, seen))
         change = self._surveyed(read, seen, layout, scope, probing=probing)
         if profile.folds and profile.environment.capabilities.shared:
             # A partition may arrive at any moment. Recomputed now, it would be folded in again.
@@ -138,25 +147,29 @@ class Surveyor:
         unit, hashed = layout.unit, self._hashed(read, probing=probing)
         scope = scope.whole(unit) if unit else EVERYTHING
         rows = self.ask(survey_query(self.compiler, read.name, layout, scope, hashed))
-        hasher = repr([self.hasher, hashed, seen.fractions]) if hashed else seen.hasher
+        if hashed:
+            hasher = repr([self.inventory.engine.hasher, hashed, seen.fractions])
+            seen = stamps.in_terms_of(seen, hasher, tuple(c.name for c in layout.rising))
         before = seen.stamps
-        if hasher != seen.hasher:
-            before = {start: stamp._replace(digest=None) for start, stamp in before.items()}
         horizon = self.now - microseconds(read.retention) if read.retention and unit else None
         compared = stamps.compare(
             before,
-            {row[0]: Stamp(row[1], row[2], row[3], row[4:]) for row in rows},
+            {start: stamps.stamp_of(row, len(layout.tracked)) for start, *row in rows},
             surveyed=scope.holds,
             expired=lambda start: horizon is not None and start < horizon,
             append_only=read.mutation == "append_only",
         )
-        seen = seen._replace(hasher=hasher, stamps=compared.stamps)
+        seen = seen._replace(stamps=compared.stamps)
         if not unit:
             altered = EVERYTHING if "altered" in compared.differences.values() else NOTHING
             return Change(read, seen, altered=altered, unplaced=bool(compared.differences))
         past = [s for s in seen.stamps if s is not None and (read.integer_axis or s <= self.now)]
         if past and read.kind != "model":
             seen = seen._replace(frontier=unit.following(max(past)))
+        if layout.rising and compared.outgrown:
+            peaks = {start: stamp.peaks for start, stamp in compared.outgrown.items()}
+            query = up_to_peaks_query(self.compiler, read.name, layout, peaks, hashed)
+            compared = compared.given_rows_up_to_peaks(self.ask(query))
         tracked = [column.name for column in layout.tracked]
         events = [
             i for i, name in enumerate(tracked) if read.clock and name == read.clock.event_column
@@ -215,6 +228,15 @@ class Surveyor:
             return ()
         everything = tuple(column.name for column in self.compiler.facts(read.name).columns)
         return self._feed_identity(read) or everything
+
+    def _rising(self, read: Input, seen: Seen) -> tuple[ColumnFacts, ...]:
+        """The first integer, and the event time. A wrong guess only finds less."""
+        facts, clock = self.compiler.facts(read.name), read.clock
+        assert clock
+        unfit = [facts.column(name) for name in (clock.column, *(seen.fractions or ()))]
+        ids = [c for c in facts.columns if family_of_type(c.type) == "integer" and c not in unfit]
+        time = facts.column(clock.event_column or clock.column)
+        return (*ids[:1], *([time] if time and family_of_type(time.type) == "timestamp" else []))
 
     def _feed_identity(self, read: Input) -> tuple[str, ...]:
         if read.mutation != "change_feed":

@@ -16,16 +16,18 @@ from smelt.runner.work import Work
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges, before, is_open, needed, union
 
 _LICENCE = "pass --allow-full-refresh to go ahead; the old table is then kept under a dated name"
+_GRACE = microseconds(timedelta(days=1))  # Somewhere it is already tomorrow.
 
 
-def check_append_only(profile: Profile, changes: Sequence[Change]) -> None:
+def check_append_only(changes: Sequence[Change]) -> None:
+    """In the same words for every reader, so that it is said once."""
     for change in changes:
         read = change.read
         if read.mutation == "append_only" and change.altered:
             place = f" in {_shown(change.altered, read)}" if change.altered != EVERYTHING else ""
             message = (
                 f"{short_name(read.name)} is declared append-only, "
-                f"but rows that {profile.name} has read changed or vanished{place}"
+                f"but rows that were already read have changed or vanished{place}"
             )
             remedy = "declare it mutable_snapshot, or run with --full-refresh after a one-off fix"
             at = read.where("mutation_profile")
@@ -70,7 +72,8 @@ def lost_by_repair(work: Work, now: int) -> Diagnostic | None:
             reads = union(by_column.values() or [EVERYTHING])
         reads |= change.new if work.folds else NOTHING
         if reads and reads.start < horizon and (gone or not is_open(reads.start)):
-            return _exceeded(profile, read, "this run")
+            what = "recomputing the changed keys" if work.regroups else "this run"
+            return _exceeded(profile, read, what)
     return None
 
 
@@ -130,9 +133,6 @@ def odd_times(changes: Sequence[Change], now: int) -> Iterator[Diagnostic]:
                 remedy = "they are processed, but do not count as coverage"
                 at = read.where("timeseries")
                 yield Diagnostic("FutureEventTime", message, at, remedy, "warning")
-
-
-_GRACE = microseconds(timedelta(days=1))  # Somewhere it is already tomorrow.
 
 
 def _accumulates(profile: Profile) -> bool:

@@ -77,7 +77,7 @@ def _update(run: ModelRun, entry: Entry, evolution: Evolution) -> None:
     if entry.text == run.text and not request.window and guards.can_wait(profile, changes, entry):
         return
     if run.probing:
-        guards.check_append_only(profile, changes)
+        guards.check_append_only(changes)
     work = _work(run, entry, changes, evolution, request)
     merged = entry.extent if evolution.merged else union(ranges for _, ranges in work.merges)
     if merged and not _has_sound_key(run, work.region(merged)):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import replace
 
-from smelt.analysis.binder import READS_A_FILE
+from smelt.analysis.binding import READS_A_FILE
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.planning.evolution import (
     Evolution,

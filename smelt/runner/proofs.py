@@ -4,7 +4,7 @@ A model's profile trusts what is declared of its sources, and a test is there to
 breaks such a promise. So the query is analysed again, over inputs of which nothing is known.
 """
 
-from smelt.analysis.binder import Binding
+from smelt.analysis.binding import Binding
 from smelt.analysis.derive import analyse
 from smelt.analysis.facts import Facts
 from smelt.analysis.stored import declared_facts

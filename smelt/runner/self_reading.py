@@ -30,7 +30,7 @@ def maintain_in_order(run: ModelRun) -> None:
         request = replace(request, window=None) if run.stored else request
     changes = run.changes(entry, request.window)
     if run.probing:
-        guards.check_append_only(profile, changes)
+        guards.check_append_only(changes)
     work = Work(run.compiler, profile, changes, entry, request, trusts_stamps=True)
     if not afresh:
         guards.freeze(work, probing=run.probing)

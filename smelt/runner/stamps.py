@@ -1,13 +1,20 @@
-"""Compare two surveys of an input."""
+"""Compare two surveys of an input.
 
-from collections.abc import Callable, Iterable
-from typing import Literal, NamedTuple, TypeAlias
+A hash cannot show that a partition which has grown still holds its old rows. But they all lay at
+or below its peaks, and new rows mostly lie beyond. So if fewer rows than before lie there now, or
+as many with another hash, then old ones have changed. If more do, nothing is known.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from smelt.analysis.timeline import Unit
-from smelt.runner.ledger import Stamp, Stamps
+from smelt.runner.ledger import Seen, Stamp, Stamps
 from smelt.statements.ranges import Ranges
 
 Difference: TypeAlias = Literal["new", "grown", "altered"]
+
+_MOST_OUTGROWN = 100  # Each adds a condition that every row is tested by.
 
 
 class Comparison(NamedTuple):
@@ -16,6 +23,17 @@ class Comparison(NamedTuple):
     differences: dict[int | None, Difference]
     involved: list[Stamp]
     """The stamps of the partitions that differ, old and new."""
+    outgrown: dict[int, Stamp]
+    """The old stamps of the partitions that grew, where they have a hash and peaks."""
+
+    def given_rows_up_to_peaks(self, rows: Iterable[tuple[Any, ...]]) -> "Comparison":
+        found = {start: (count, digest) for start, count, digest in rows}
+        differences = dict(self.differences)
+        for start, old in self.outgrown.items():
+            count, digest = found.get(start, (0, None))
+            if count <= old.rows and (count, digest) != (old.rows, old.digest):
+                differences[start] = "altered"
+        return self._replace(differences=differences)
 
     def ranges(self, kind: Difference, unit: Unit) -> Ranges:
         starts = (start for start, found in self.differences.items() if found == kind)
@@ -48,7 +66,25 @@ def compare(
         elif difference or new.digest is not None:
             stamps[start] = new
     involved = [stamp for s in differences for stamp in (before.get(s), found.get(s)) if stamp]
-    return Comparison(stamps, differences, involved)
+    grown = sorted(s for s, found in differences.items() if found == "grown" and s is not None)
+    outgrown = {s: before[s] for s in grown[-_MOST_OUTGROWN:] if before[s].peaks and not expired(s)}
+    return Comparison(stamps, differences, involved, outgrown)
+
+
+def stamp_of(row: Sequence[Any], tracked: int) -> Stamp:
+    """From a row of a survey, without its start."""
+    rows, digest, untimed, *rest = row
+    return Stamp(rows, digest, untimed, tuple(rest[: 2 * tracked]), tuple(rest[2 * tracked :]))
+
+
+def in_terms_of(seen: Seen, hasher: str, rising: tuple[str, ...]) -> Seen:
+    """Without the hashes and peaks that were taken in another way."""
+    stamps = seen.stamps
+    if hasher != seen.hasher:
+        stamps = {start: stamp._replace(digest=None, peaks=()) for start, stamp in stamps.items()}
+    elif rising != seen.rising:
+        stamps = {start: stamp._replace(peaks=()) for start, stamp in stamps.items()}
+    return seen._replace(hasher=hasher, rising=rising, stamps=stamps)
 
 
 def partitions(starts: Iterable[int | None], unit: Unit) -> Ranges:

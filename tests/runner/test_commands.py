@@ -230,3 +230,12 @@ def test_a_summary_puts_failures_first_and_reports_a_refusal_too(cafe):
     assert run.index("| FAILED | `z` |") < run.index("| ok | `daily` |")
     assert "Could not convert" in run
     assert "UnknownName" in refusal
+
+
+def test_a_broken_promise_of_a_source_is_said_once_for_all_its_readers(tmp_path):
+    cafe = Cafe.open(tmp_path, daily=DAILY, totals=TOTALS)
+    cafe.ok("run")
+    cafe.sql("DELETE FROM sales WHERE id = 2")
+    result = cafe.smelt("run")
+    assert labels(result) == {"daily": "FAILED", "totals": "FAILED"}
+    assert result.stderr.count("SourceMutationProfileViolated") == 1

@@ -33,6 +33,21 @@ scenarios:
       - {run: --full-refresh}
       - {sql: "DELETE FROM orders WHERE order_id = 1", run: "", fails: SourceMutationProfileViolated}
 
+  - name: a-change-is-found-in-a-partition-that-also-grew
+    files: {m.sql: "---\nrefresh: incremental\ngrain: key\n---\nSELECT store_id, COUNT(*) AS n FROM smelt.sources.shop.orders GROUP BY 1\n"}
+    steps:
+      - {sql: "INSERT INTO orders VALUES (10, 1, 1, '{0} 10:00', '{0}', 1, 1, NULL)", run: ""}
+      # Late rows may lie beyond the old ones or among them.
+      - {sql: "INSERT INTO orders VALUES (20, 1, 2, '{0} 09:00', '{0}', 1, 1, NULL)", run: ""}
+      - {sql: "INSERT INTO orders VALUES (5, 1, 2, '{0} 08:00', '{0}', 1, 1, NULL)", run: ""}
+      - sql: "UPDATE orders SET store_id = 3 WHERE order_id = 10; INSERT INTO orders VALUES (6, 1, 2, '{0} 11:00', '{0}', 1, 1, NULL)"
+        run: ""
+        fails: SourceMutationProfileViolated
+      - {run: --full-refresh}
+      - sql: "DELETE FROM orders WHERE store_id = 3; INSERT INTO orders SELECT * REPLACE (order_id + 100 AS order_id) FROM orders"
+        run: ""
+        fails: SourceMutationProfileViolated
+
   - name: a-false-key-of-a-dimension-stops-the-run-and-names-the-key
     files: {m.sql: *enriched}
     steps:
