@@ -59,10 +59,11 @@ from smelt.cli.verify import verify
 @click.pass_context
 def cli(ctx: click.Context, scope: str | None, log_format: str | None) -> None:
     """Review and run SQL models by what their SQL guarantees."""
-    if scope is not None:
-        ctx.default_map = {str(ctx.invoked_subcommand): {"scope": scope}}
-    if log_format == "json":
-        unsupported.warn_ignored("--log-format", "read the run's manifest under .smelt/")
+    shared = {"scope": scope, "log_format": log_format}
+    command = str(ctx.invoked_subcommand)
+    ctx.default_map = {command: {key: value for key, value in shared.items() if value is not None}}
+    if log_format == "json" and command not in ("run", "build", "rebuild", "seed"):
+        unsupported.warn_ignored("--log-format", "only a run has a log; look for --json")
 
 
 def main() -> None:

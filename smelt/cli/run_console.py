@@ -14,7 +14,7 @@ from smelt.diagnostics import Diagnostic
 from smelt.project.entries import Kind
 from smelt.render import run_text
 from smelt.render.escaping import plain
-from smelt.runner.results import Built, Node, Result, Run
+from smelt.runner.results import Node, Result, Run
 
 if TYPE_CHECKING:
     from smelt.render.run_progress import LiveProgress
@@ -65,11 +65,20 @@ class Console:
             text = click.style(label, fg=_COLOURS.get(label)) + text.removeprefix(label)
         statements = self._statements.pop(result.node, ())
         self._print("\n".join([text, *(indent(f"{sql};", "    ") for sql in statements)]))
-        if isinstance(result.detail, Built):
-            self._warnings |= dict.fromkeys(result.detail.warnings)
+        for warning in result.warnings:
+            self.warn(warning)
 
     def warn(self, warning: Diagnostic) -> None:
         self._warnings[warning] = None
+
+    def retrying(self, cause: Diagnostic, seconds: float) -> None:
+        self._print(f"{'retry':<7}  in {seconds:.0f} s, after {cause.code}")
+
+    def refused(self, errors: Iterable[Diagnostic]) -> None:
+        """The command prints them as it ends."""
+
+    def ended(self, run: Run) -> None:
+        self.close(run.all_errors, run_text.ending(run))
 
     def close(self, errors: Iterable[Diagnostic], ending: str) -> None:
         """Problems come last, where nobody has to scroll for them."""

@@ -53,6 +53,7 @@ def building(command: F) -> F:
         window,
         jobs,
         verbose,
+        log_format,
         click.option(
             "--batch-size",
             type=click.IntRange(min=1),
@@ -83,6 +84,12 @@ jobs = click.option(
     help="How many to work on at once.  [default: the number of CPUs]",
 )
 verbose = click.option("-v", "--verbose", is_flag=True, help="Print each statement executed.")
+log_format = click.option(
+    "--log-format",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="json prints one object a line.",
+)
 full_refresh = click.option(
     "--full-refresh", is_flag=True, help="Rebuild whole, even a table that smelt did not create."
 )

@@ -11,10 +11,10 @@ from pathlib import Path
 import click
 
 from smelt.cli.run_console import Console
+from smelt.cli.run_log import JsonLog
 from smelt.diagnostics import SmeltError
 from smelt.planning.window import Window, parse_window
 from smelt.project.selectors import scope_of
-from smelt.render import run_text
 from smelt.runner import resume
 from smelt.runner.assertions import in_build
 from smelt.runner.deployment import Deployment
@@ -24,6 +24,7 @@ from smelt.runner.run import Order, execute
 from smelt.runner.selection import Selection, choose, choose_seeds
 
 FAILED, INTERRUPTED = 1, 130
+_STDERR = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +49,7 @@ class Flags:
     show_plan: bool = False
     resume: bool = False
     summary: Path | None = None
+    log_format: str = "text"
 
     def window(self) -> Window | None:
         if self.start is None and self.end is None:
@@ -66,22 +68,23 @@ class Flags:
 
 def carry_out(command: str, flags: Flags) -> None:
     """`run`, `build`, `rebuild` or `seed`."""
-    console = Console(verbose=flags.verbose)
-    with _refusal_summarised(command, flags.summary):
+    console = (JsonLog if flags.log_format == "json" else Console)(verbose=flags.verbose)
+    with _refusal_reported(command, console, flags.summary):
         deployment, order = _order(command, flags)
     selection = order.selection
-    if not (selection.steps or selection.seeds or selection.models or order.checks):
-        click.echo(f"There is nothing to {command}.")
-        return
-    with failing(), _refusal_summarised(command, flags.summary):
+    with failing(), _refusal_reported(command, console, flags.summary):
+        if command == "build":
+            order = replace(order, checks=in_build(deployment, selection))
+        if not (selection.steps or selection.seeds or selection.models or order.checks):
+            click.echo(f"There is nothing to {command}.", err=flags.log_format == "json")
+            return
         if flags.dry_run or flags.show_plan:
             from smelt.cli.run_preview import preview
 
             preview(deployment, order, plan=flags.show_plan, statements=flags.dry_run)
             return
         run = execute(deployment, order, console)
-    errors = [*(error for result in run.failures for error in result.errors), *run.errors]
-    console.close(errors, run_text.ending(run))
+    console.ended(run)
     if flags.summary:
         from smelt.render.run_markdown import run_markdown
 
@@ -131,9 +134,8 @@ def _order(command: str, flags: Flags) -> tuple[Deployment, Order]:
         batch_size=0 if flags.per_partition else flags.batch_size,
     )
     selection = _selection(command, flags, deployment, scope)
-    with failing():
-        checks = in_build(deployment, selection) if command == "build" else ()
-    return deployment, Order(command, selection, request, checks, flags.jobs, earlier)
+    output = _STDERR if flags.log_format == "json" else None
+    return deployment, Order(command, selection, request, (), flags.jobs, earlier, output)
 
 
 def _selection(command: str, flags: Flags, deployment: Deployment, scope: str) -> Selection:
@@ -146,10 +148,13 @@ def _selection(command: str, flags: Flags, deployment: Deployment, scope: str) -
 
 
 @contextmanager
-def _refusal_summarised(command: str, summary: Path | None) -> Iterator[None]:
+def _refusal_reported(
+    command: str, console: Console | JsonLog, summary: Path | None
+) -> Iterator[None]:
     try:
         yield
     except SmeltError as error:
+        console.refused(error.diagnostics)
         if summary:
             from smelt.render.run_markdown import refusal_markdown
 

@@ -15,6 +15,7 @@ from smelt.cli.examples import examples
 @run_options.place
 @run_options.jobs
 @run_options.verbose
+@run_options.log_format
 @run_options.full_refresh
 def seed(**flags: Any) -> None:
     """Load the CSV files that have changed into their tables."""

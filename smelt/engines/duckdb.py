@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, chdir, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,7 @@ def open_duckdb(
     file = database_file(project_dir, target)
     # DuckDB looks for a relative path in the working directory before any search path.
     with chdir(project_dir), closing(_open(file, read_only)) as connection:
-        _configure(connection, target)
+        _configure(connection, {**_defaults(file), **target.settings})
         with closing(DuckDB(connection, _catalog_name(connection, target), trace)) as engine:
             yield engine
 
@@ -158,8 +158,13 @@ def _open(file: Path, read_only: bool) -> duckdb.DuckDBPyConnection:
         raise EngineError(problem) from error
 
 
-def _configure(connection: duckdb.DuckDBPyConnection, target: Target) -> None:
-    for name, value in target.settings.items():
+def _defaults(file: Path) -> dict[str, str]:
+    """DuckDB would take 80% of the memory, and leave little for whatever else the machine runs."""
+    return {"memory_limit": "50%", "temp_directory": str(file.with_name(".smelt-duckdb-tmp"))}
+
+
+def _configure(connection: duckdb.DuckDBPyConnection, settings: Mapping[str, str]) -> None:
+    for name, value in settings.items():
         try:
             connection.execute(f"SET GLOBAL {quoted(name)} = ?", [value])
         except duckdb.Error as error:

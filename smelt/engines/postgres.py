@@ -152,8 +152,9 @@ class _Session(ServerSession):
                 raise ConnectionLost(
                     failure(target, "ConnectionLost", error, "run again")
                 ) from None
-            hint = error.diag.message_hint or ""
-            raise EngineError(failure(target, "EngineError", error, hint)) from None
+            lost_a_race = (error.sqlstate or "").startswith("40")
+            code = "TransactionConflict" if lost_a_race else "EngineError"
+            raise EngineError(failure(target, code, error, error.diag.message_hint or "")) from None
 
 
 class _Lease:

@@ -41,6 +41,9 @@ class Step:
     cadence: str | None
     description: str | None
 
+    def uses(self, placeholder: str) -> bool:
+        return any(placeholder in _BRACES.findall(argument) for argument in self.command)
+
     def argv(self, run_date: date | None, run_end: date | None) -> list[str]:
         """The command for the window [run_date, run_end)."""
         window = dict(zip(_PLACEHOLDERS, (run_date, run_end), strict=True))

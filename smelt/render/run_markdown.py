@@ -15,13 +15,12 @@ def run_markdown(run: Run) -> str:
     worst_first = [Outcome.FAILED, Outcome.SKIPPED, Outcome.SUCCESS]
     changed = (result for result in run.results.values() if run_text.label(result) != "current")
     results = sorted(changed, key=lambda result: worst_first.index(result.outcome))
-    errors = [*run.errors, *(error for result in run.failures for error in result.errors)]
     return render(
         "run.md.jinja",
         ok=run.succeeded,
         heading=run_text.heading(run),
         ending=run_text.ending(run),
-        errors=errors[:_MOST_ROWS],
+        errors=run.all_errors[:_MOST_ROWS],
         results=results[:_MOST_ROWS],
         more=max(0, len(results) - _MOST_ROWS),
         text=run_text,

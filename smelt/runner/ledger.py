@@ -19,6 +19,7 @@ FORMAT = 1
 
 _MOST_WRITES = 32
 _MOST_OUTDATED_ROWS = 500
+_STEP = "step "
 _COLUMNS = "model, format, entry"
 _NEWEST = "QUALIFY ROW_NUMBER() OVER (PARTITION BY model ORDER BY version DESC) = 1"
 
@@ -54,6 +55,8 @@ class Stamp(NamedTuple):
     """Rows with NULL in a tracked column."""
     extremes: tuple[int | None, ...]
     """The least and the greatest instant of each tracked column."""
+    peaks: tuple[int | None, ...] = ()
+    """The greatest value of each rising column."""
 
 
 Stamps = Mapping[int | None, Stamp]
@@ -78,6 +81,8 @@ class Seen(NamedTuple):
     """It was declared so then, which is what makes a later change a broken promise."""
     fractions: Mapping[str, str] | None = None
     """The real types of its columns that can hold a fraction. None if they are not known."""
+    rising: tuple[str, ...] = ()
+    """The columns of the stamps' peaks."""
 
 
 class Write(NamedTuple):
@@ -187,23 +192,33 @@ class Ledger:
 
     def write(self, session: Session, model: str, entry: Entry, until_marked: str = "") -> None:
         """The entry lapses once the table's mark has the text `until_marked`."""
+        lapsing = {"until_marked": until_marked} if until_marked else {}
+        self._put(session, model, _encode(entry) | lapsing)
+
+    def committed(self, model: str, entry: Entry) -> None:
+        self._entries[model] = entry
+
+    def loaded(self, step: str) -> Ranges:
+        """The days that an external step has been asked for, and has succeeded with."""
+        return Ranges(json.loads(self._texts.get(_STEP + step, "{}")).get("loaded", ()))
+
+    def write_loaded(self, session: Session, step: str, days: Ranges) -> None:
+        self._put(session, _STEP + step, {"loaded": self.loaded(step) | days})
+
+    def _put(self, session: Session, key: str, data: dict[str, Any]) -> None:
         if not self._table:
             return
-        data = _encode(entry) | ({"until_marked": until_marked} if until_marked else {})
-        name, text = sql.text(model), sql.text(json.dumps(data, separators=(",", ":")))
+        name, text = sql.text(key), sql.text(json.dumps(data, separators=(",", ":")))
         insert, values = f"INSERT INTO {self._table} ({_COLUMNS}", f"{name}, {FORMAT}, {text}"
         if not self._transactional:
             with self._writing:  # Iceberg retries a contended commit only a few times.
                 self._version += 1
                 session.execute(f"{insert}, version) VALUES ({values}, {self._version})")
-        elif model in self._texts or model in self._entries:
+        elif key in self._texts or key in self._entries:
             changes = f"format = {FORMAT}, entry = {text}"
             session.execute(f"UPDATE {self._table} SET {changes} WHERE model = {name}")
         else:
             session.execute(f"{insert}) VALUES ({values})")
-
-    def committed(self, model: str, entry: Entry) -> None:
-        self._entries[model] = entry
 
 
 def _encode(entry: Entry) -> dict[str, Any]:
@@ -217,17 +232,11 @@ def _encode(entry: Entry) -> dict[str, Any]:
 def _decode(data: dict[str, Any]) -> Entry:
     rows, upkeep, columns, key, excuses, state = data["signature"]
     columns = {name: tuple(pair) for name, pair in columns.items()}
-    inputs = {
-        name: Seen(
-            **{**seen, "stamps": {k: Stamp._make([*v[:3], tuple(v[3])]) for k, v in seen["stamps"]}}
-        )
-        for name, seen in data["inputs"].items()
-    }
     return Entry(
         table=data["table"],
         text=data["text"],
         signature=Signature(rows, upkeep, columns, tuple(key), tuple(excuses), state),
-        inputs=inputs,
+        inputs={name: _decode_seen(seen) for name, seen in data["inputs"].items()},
         extent=Ranges(data["extent"]),
         pending=Ranges(data["pending"]),
         unverified=Ranges(data["unverified"]),
@@ -239,3 +248,9 @@ def _decode(data: dict[str, Any]) -> Entry:
         runs=data["runs"],
         windowed=data["windowed"],
     )
+
+
+def _decode_seen(data: dict[str, Any]) -> Seen:
+    seen = Seen(**data)
+    stamps = {start: Stamp._make([*v[:3], *map(tuple, v[3:])]) for start, v in data["stamps"]}
+    return seen._replace(stamps=stamps, rising=tuple(seen.rising))

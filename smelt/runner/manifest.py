@@ -1,6 +1,6 @@
 """The record of each run, under .smelt/. No run depends on it, so losing it stops none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, NotRequired
@@ -88,6 +88,21 @@ def entries(manifest: Manifest) -> Iterator[tuple[Kind, str, Entry]]:
             yield kind, name, entry
 
 
+def entry_of(run: Run, result: Result) -> dict[str, Any]:
+    kind, name = result.node
+    entry = {"outcome": result.outcome, "duration_ms": round(result.seconds * 1000)}
+    if kind is Kind.MODEL:
+        entry |= {"strategy": "", "row_count": 0, "definition_hash": ""}
+        entry["retry_count"] = run.retries[result.node]
+    if kind is not Kind.CHECK and name in run.fingerprints:
+        entry["fingerprint"] = run.fingerprints[name]
+    return entry | _details(result)
+
+
+def report_of(run: Run) -> dict[str, Any]:
+    return _report(run, _manifest(run))
+
+
 def is_stateless(deployment: Deployment) -> bool:
     return deployment.project.config.state.mode == "stateless"
 
@@ -105,19 +120,14 @@ def _manifest(run: Run) -> dict[str, Any]:
         "models": {},
     }
     if run.errors:
-        manifest["error"] = "\n".join(map(str, run.errors))
+        manifest["error"] = _lines(run.errors)
     for (kind, name), result in run.results.items():
-        entry = {"outcome": result.outcome, "duration_ms": round(result.seconds * 1000)}
-        if kind is Kind.MODEL:
-            entry |= {"strategy": "", "row_count": 0, "definition_hash": "", "retry_count": 0}
-        if kind is not Kind.CHECK and name in run.fingerprints:
-            entry["fingerprint"] = run.fingerprints[name]
-        manifest.setdefault(SECTIONS[kind], {})[name] = entry | _details(result)
+        manifest.setdefault(SECTIONS[kind], {})[name] = entry_of(run, result)
     return manifest
 
 
 def _details(result: Result) -> dict[str, Any]:
-    details: dict[str, Any] = {"error": "\n".join(map(str, result.errors)), "reason": result.note}
+    details: dict[str, Any] = {"error": _lines(result.errors), "reason": result.note}
     match result.detail:
         case Built() as built:
             span = built.time_range
@@ -148,10 +158,18 @@ def _report(run: Run, manifest: dict[str, Any]) -> dict[str, Any]:
         "duration_ms": round((run.seconds or 0) * 1000),
         "outcome_counts": {outcome: run.count(outcome, Kind.MODEL) for outcome in Outcome},
         "failures": [
-            {kind: name, "error": manifest[SECTIONS[kind]][name]["error"], "retry_count": 0}
-            for kind, name in (result.node for result in run.failures)
+            {
+                one.node.kind: one.node.name,
+                "error": _lines(one.errors),
+                "retry_count": run.retries[one.node],
+            }
+            for one in run.failures
         ],
     }
+
+
+def _lines(errors: Iterable[Diagnostic]) -> str:
+    return "\n".join(map(str, errors))
 
 
 def _folder(deployment: Deployment, name: str) -> Path:

@@ -1,5 +1,6 @@
 """What became of each part of a run."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -97,6 +98,10 @@ class Result:
     """The failure that keeps whatever is downstream of this from running."""
     seconds: float = 0
 
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return self.detail.warnings if isinstance(self.detail, Built) else ()
+
 
 def failed(
     node: Node, *errors: Diagnostic, detail: Invoked | Tested | Compared | None = None
@@ -115,6 +120,7 @@ class Run:
     """In the order of the plan. What has not finished stands as skipped."""
     fingerprints: dict[str, str] = field(default_factory=dict)
     """Of each model's declaration, for a later run to tell whether it was edited."""
+    retries: Counter[Node] = field(default_factory=Counter)
     seconds: float | None = None
     """None until it has run to its end."""
     interrupted: bool = False
@@ -124,6 +130,12 @@ class Run:
     @property
     def failures(self) -> list[Result]:
         return [result for result in self.results.values() if result.outcome is Outcome.FAILED]
+
+    @property
+    def all_errors(self) -> list[Diagnostic]:
+        """Each once, however many models it stopped."""
+        found = (error for result in self.failures for error in result.errors)
+        return list(dict.fromkeys([*self.errors, *found]))
 
     @property
     def succeeded(self) -> bool:

@@ -7,9 +7,8 @@ from functools import partial
 from typing import Protocol
 
 from smelt.diagnostics import Diagnostic, Location, SmeltError
-from smelt.planning.window import Window
 from smelt.project.entries import Kind
-from smelt.runner import manifest, resume, steps
+from smelt.runner import manifest, resume, retries, steps
 from smelt.runner.agenda import draw_up
 from smelt.runner.assertions import Assertion
 from smelt.runner.builder import Builder
@@ -34,6 +33,8 @@ class Order:
     checks: Sequence[Assertion] = ()
     jobs: int = 1
     resumes: manifest.Manifest | None = None
+    steps_output: int | None = None
+    """The file descriptor that steps print to, if not smelt's own output."""
 
 
 class Observer(Watcher, Protocol):
@@ -41,15 +42,15 @@ class Observer(Watcher, Protocol):
 
     def warn(self, warning: Diagnostic) -> None: ...
 
+    def retrying(self, cause: Diagnostic, seconds: float) -> None: ...
+
 
 def execute(deployment: Deployment, order: Order, observer: Observer) -> Run:
     """Raises SmeltError, having written nothing, if the run cannot start."""
     started = time.perf_counter()
     for warning in vet(deployment, order.selection):
         observer.warn(warning)
-    execution = _Execution(deployment, order, observer)
-    with deployment.locked():
-        return execution.carry_out(started)
+    return _Execution(deployment, order, observer).carry_out(started)
 
 
 def vet(deployment: Deployment, selection: Selection) -> list[Diagnostic]:
@@ -77,27 +78,46 @@ class _Execution:
             resume.fingerprints(deployment, (n.name for n in self._agenda if n.kind != Kind.CHECK)),
         )
         self._resumed: Mapping[Node, Result] = {}
+        self._left = set(self._agenda)
         self._begun = False
 
     def carry_out(self, started: float) -> Run:
+        run = self._run
         try:
-            if earlier := self._order.resumes:
-                self._resumed = resume.carried_over(self._deployment, earlier, self._run)
-            if self._order.selection.steps:
-                self._invoke_steps()
-            with self._deployment.opened(trace=traced_for(self._observer)) as inventory:
-                self._fill_tables(inventory)
-            self._run.seconds = time.perf_counter() - started
+            self._attempt()
+            # With no ledger, a second attempt would not know what the first had written.
+            has_ledger = self._deployment.project.config.state.warehouse_tables == "allowed"
+            for seconds in retries.PAUSES if has_ledger else ():
+                if not (cause := retries.passing_trouble(run)):
+                    break
+                self._observer.retrying(cause, seconds)
+                time.sleep(seconds)
+                self._left = retries.count_again(run)
+                self._attempt()
+            run.seconds = None if run.errors else time.perf_counter() - started
         except KeyboardInterrupt:
-            self._run.interrupted = True
+            run.interrupted = True
+        finally:
+            if self._begun and (warning := manifest.record(self._deployment, run)):
+                self._observer.warn(warning)
+        return run
+
+    def _attempt(self) -> None:
+        """Each takes the lock and reads the ledger afresh, as a lost commit may have landed."""
+        deployment, order = self._deployment, self._order
+        try:
+            with deployment.locked():
+                if order.resumes and not self._begun:
+                    self._resumed = resume.carried_over(deployment, order.resumes, self._run)
+                if order.selection.steps and not self._begun:
+                    self._invoke_steps()
+                with deployment.opened(trace=traced_for(self._observer)) as inventory:
+                    self._fill_tables(inventory)
+            self._run.errors = ()
         except SmeltError as error:
             if not self._begun:
                 raise
             self._run.errors = error.diagnostics
-        finally:
-            if self._begun and (warning := manifest.record(self._deployment, self._run)):
-                self._observer.warn(warning)
-        return self._run
 
     def _begin(self) -> None:
         """From here on something may be written, so even a killed run must leave its mark."""
@@ -107,32 +127,18 @@ class _Execution:
             self._observer.started(self._run)
 
     def _invoke_steps(self) -> None:
-        deployment = self._deployment
-        declared = {name: deployment.project.step(name) for name in self._order.selection.steps}
+        deployment, order = self._deployment, self._order
+        models = set(order.selection.models)
         with deployment.opened(read_only=True) as inventory:
             self._preflight(inventory)
-            commands = {
-                name: steps.command_for(deployment, step, self._step_window(name, inventory))
-                for name, step in declared.items()
+            calls = {
+                name: steps.plan_call(deployment, inventory, name, models, order.request)
+                for name in order.selection.steps
                 if Node(Kind.STEP, name) not in self._resumed
             }
-
-        invoker = steps.Invoker(deployment, self._run.id, self._to_come())
-
-        def invoke(node: Node) -> Result:
-            return invoker.invoke(declared[node.name], commands[node.name])
-
+        invoker = steps.Invoker(deployment, self._run.id, self._to_come(), order.steps_output)
         self._begin()
-        self._schedule(invoke, [Kind.STEP], invoker.stop)
-
-    def _step_window(self, step: str, inventory: Inventory) -> Window | None:
-        deployment, request = self._deployment, self._order.request
-        if request.window:
-            return request.window
-        below = deployment.of_kind(deployment.project.graph.descendants([step]), Kind.MODEL)
-        selected = set(below).intersection(self._order.selection.models)
-        models = [*filter(deployment.is_incremental, selected)] or below
-        return steps.window_to_today(map(inventory.coverage, models), request.instant)
+        self._schedule(lambda node: invoker.invoke(calls[node.name]), [Kind.STEP], invoker.stop)
 
     def _fill_tables(self, inventory: Inventory) -> None:
         deployment, order, engine = self._deployment, self._order, inventory.engine
@@ -194,7 +200,7 @@ class _Execution:
         tasks = [
             Task(node, self._locate(node), partial(perform, node), needs)
             for node, needs in self._agenda.items()
-            if node.kind in kinds
+            if node.kind in kinds and node in self._left
         ]
         jobs = 1 if Kind.STEP in kinds else self._order.jobs
         schedule(tasks, self._run.results, self._observer, jobs, interrupt)

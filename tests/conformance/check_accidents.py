@@ -153,22 +153,29 @@ def test_an_interrupt_cancels_the_running_query(repo, warehouse):
 
 
 @pytest.mark.parametrize(
-    ("statement", "whose", "code"),
+    ("statement", "whose", "says"),
     [
-        ('SELECT .*"surveyed"', "query NOT LIKE '%advisory%'", None),
-        ("MERGE", "state LIKE '%transaction'", "ConnectionLost"),
-        ("MERGE", "query LIKE '%advisory_xact_lock(%'", "LockLost"),
+        ('SELECT .*"surveyed"', "query NOT LIKE '%advisory%'", ""),
+        ("MERGE", "state LIKE '%transaction'", "after ConnectionLost"),
+        ("MERGE", "query LIKE '%advisory_xact_lock(%'", "after LockLost"),
     ],
 )
-def test_only_a_read_is_repeated_on_a_new_connection(
-    repo, postgres, monkeypatch, statement, whose, code
-):
+def test_a_run_outlasts_a_lost_connection(repo, postgres, monkeypatch, statement, whose, says):
     played = started(repo, postgres, {"m.sql": FOLDED})
     own = f"application_name = 'smelt {postgres.schema}' AND {whose}"
     cut = f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {own}"
     with meanwhile(monkeypatch, statement, lambda: postgres.sql(cut)):
-        played.play({"load": 2, "run": "", **({"fails": code} if code else {})})
-    played.play({"run": ""})
+        played.play({"load": 2, "run": "", "says": says})
+    played.play({"run": "", "strategy": {"m": "up to date"}})
+
+
+def test_a_write_that_loses_a_race_is_tried_again(repo, postgres, monkeypatch):
+    """A model over a mutable source writes in a snapshot, which a later update conflicts with."""
+    played = started(repo, postgres, {"m.sql": COUNTRIES})
+    touch = f"UPDATE {postgres.schema}._smelt_ledger SET format = format"
+    with meanwhile(monkeypatch, "UPDATE .*_ledger", lambda: postgres.sql(touch)):
+        changing = "UPDATE customers SET country = 'new'"
+        played.play({"sql": changing, "run": "", "says": "after TransactionConflict"})
 
 
 def test_a_wrong_password_is_not_shown(repo, postgres, monkeypatch):

@@ -120,3 +120,19 @@ def test_another_type_of_target_is_an_error(tmp_path):
         connect(tmp_path, Target.model_validate({"type": "spark"}))
     with pytest.raises(SmeltError, match="local file"):
         connect(tmp_path, target(database=":memory:"))
+
+
+def test_half_of_the_memory_is_left_to_others_unless_a_setting_says_otherwise(tmp_path):
+    limit = "SELECT parse_formatted_bytes(current_setting('memory_limit'))"
+    [(four_fifths,)] = duckdb.connect().execute(limit).fetchall()
+    with connect(tmp_path, target()) as engine:
+        assert engine.session().rows(limit) == [(pytest.approx(four_fifths * 5 / 8, rel=0.1),)]
+    with connect(tmp_path, target(settings={"max_memory": "1GiB"})) as engine:
+        assert engine.session().rows(limit) == [(2**30,)]
+
+
+def test_what_outgrows_the_memory_spills_beside_the_database(tmp_path):
+    with connect(tmp_path, target(settings={"memory_limit": "20MB", "threads": "1"})) as engine:
+        engine.session().execute("CREATE TEMP TABLE t AS FROM range(4_000_000)")
+        assert any((tmp_path / "target/.smelt-duckdb-tmp").iterdir())
+    assert [path.name for path in (tmp_path / "target").iterdir()] == ["dev.duckdb"]

@@ -235,8 +235,7 @@ class _Player:
             return [], error.diagnostics
         finally:
             self._failing = None
-        failures = (error for result in run.failures for error in result.errors)
-        return run.results.values(), [*run.errors, *failures]
+        return run.results.values(), run.all_errors
 
     def _excused(self):
         excused = [profile.name for profile in self._profiles() if _is_excused(profile)]

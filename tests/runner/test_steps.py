@@ -1,13 +1,14 @@
 """External steps, as real processes."""
 
 import json
+import shutil
 import signal
 import sys
 from datetime import UTC, datetime
 
 import pytest
 
-from tests.runner.cafe import CREATE_SALES, DAILY, SALES, Cafe, days, labels, table
+from tests.runner.cafe import CREATE_SALES, DAILY, SALES, Cafe, days, failing, labels, table
 
 LOADER = f"""\
 import json, os, sys, duckdb
@@ -63,10 +64,41 @@ def test_a_bare_run_loads_from_the_end_of_coverage_to_today_and_then_no_more(tmp
     cafe.ok("run")
     today = cafe.latest()["started_at"][:10]
     assert calls(cafe) == [["2026-03-05", today]]
-    cafe.sql(f"INSERT INTO sales VALUES (-1, DATE '{today}' - 1, 'tea', 1)")
-    cafe.ok("run", "--skip-external-steps")
     if datetime.now(UTC).date().isoformat() == today:
         assert labels(cafe.ok("run"))["load"] == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("command", "daily", "resumed"),
+    [
+        (WINDOWED, DAILY, "2026-03-09"),
+        (WINDOWED, table("FROM smelt.sales"), "2026-03-09"),
+        (WINDOWED, DAILY.replace("SUM(price)", "SUM(drink::INTEGER)"), "2026-03-09"),
+        (WINDOWED[:-1], DAILY, "2026-03-06"),
+    ],
+    ids=["days with no rows", "no incremental reader", "a failed reader", "a step for one day"],
+)
+def test_a_bare_run_asks_for_no_day_twice(tmp_path, command, daily, resumed):
+    cafe = shop(tmp_path, command, daily=daily)
+    cafe.smelt("run", *days(5, 9))
+    shutil.rmtree(tmp_path / ".smelt")
+    cafe.smelt("run")
+    assert [call[0] for call in calls(cafe)] == ["2026-03-05", resumed]
+
+
+def test_a_json_log_has_nothing_else_in_it(tmp_path):
+    cafe = shop(tmp_path, loader=f"print('loading')\n{LOADER}", bad=failing())
+    with cafe.start("--log-format", "json", "run", *days(1, 2)) as process:
+        output, rest = process.communicate()
+    started, *parts, error, ended = map(json.loads, output.splitlines())
+    assert (process.returncode, rest) == (1, "loading\n")
+    assert (started["event"], started["window"]) == ("started", "2026-03-01..2026-03-02")
+    outcomes = {part["name"]: part["outcome"] for part in parts}
+    assert outcomes == {"load": "success", "alone": "success", "bad": "failed", "daily": "success"}
+    assert (error["code"], error["location"]["file"]) == ("EngineError", "models/bad.sql")
+    assert (ended["succeeded"], ended["run_id"]) == (False, started["run_id"])
+    refused = cafe.smelt("run", "-s", "nothing", "--log-format", "json").stdout
+    assert [json.loads(line)["event"] for line in refused.splitlines()] == ["error", "ended"]
 
 
 @pytest.mark.parametrize(
