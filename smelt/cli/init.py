@@ -1,5 +1,6 @@
 """`smelt init`."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -50,7 +51,7 @@ def init(directory: Path, github: bool, action: str | None) -> None:
         for path, text in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8")
-            click.echo(f"wrote {path}")
+            click.echo(f"wrote {os.path.relpath(path)}")
         _add_missing_lines(directory / _IGNORE_FILE, ignored)
     except OSError as error:
         message = f"cannot write {error.filename}: {error.strerror}"

@@ -19,6 +19,7 @@ from smelt.github.checkout import Checkout
 from smelt.github.comment import ProjectComment, read_proposal, signature
 from smelt.github.description import accept_from
 from smelt.github.event import Event, Job, PullRequest, Push, is_over, read_event, read_job
+from smelt.github.gates import WORKFLOWS, loosened_gate
 from smelt.github.places import Places
 from smelt.github.workflow import Level, Step
 from smelt.render import diff_phrases
@@ -84,8 +85,10 @@ class _Bot:
 
         self.step.log(diff_text(report))
         self.step.set_outputs(_outputs(report))
-        body = diff_comment(report, self._origin(), places.url, self.fail_on)
-        news = report.shifts, report.unanalysed, report.impact, report.after_merge
+        loosened = loosened_gate(self.checkout.patch_since(base.commit, WORKFLOWS))
+        origin = replace(self._origin(), loosened_gate=loosened)
+        body = diff_comment(report, origin, places.url, self.fail_on)
+        news = report.shifts, report.unanalysed, report.impact, report.after_merge, loosened
         self._publish(body, is_news=any(news))
         self._annotate(report, places)
         return GATE_TRIPPED if trips(report, self.fail_on) else PASSED

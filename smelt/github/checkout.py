@@ -99,6 +99,10 @@ class Checkout:
         """The project's files that are not the same at this commit as at HEAD."""
         return set(self._diff("--name-only", "-z", "HEAD", commit, path=self.folder).split("\0"))
 
+    def patch_since(self, commit: str, path: str) -> str:
+        """Of a path from the repository's root."""
+        return self._diff("--unified=0", "--text", commit, "HEAD", path=path)
+
     def line_at(self, commit: str, path: str, line: int) -> int | None:
         """Where a line of HEAD stands at this commit, if it is there."""
         moved = 0

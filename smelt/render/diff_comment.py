@@ -26,6 +26,8 @@ class Origin:
     log_url: str
     reserved: int = 0
     """Characters that will be added to the comment."""
+    loosened_gate: str | None = None
+    """A `fail-on` level that the change takes out of a workflow."""
 
 
 @dataclass(slots=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from smelt.github.gates import loosened_gate
 from tests.github.actions import FAN_OUT, JOIN, MODELS, SERVER, UNDO_FAN_OUT, UNSTABLE, Actions
 from tests.github.stand_in import BOT, COMMENT, NUMBER, REPOSITORY, THREAD, TOKEN, error
 from tests.render.reports import Page
@@ -61,6 +62,29 @@ def test_changed_logic_gets_a_comment_and_passes_any_gate(actions, github):
     assert done.exit_code == 0
     assert "No models shifted, but data can change" in github.comment
     assert "- `big_sales`: its rows can change" in github.comment
+
+
+def test_a_pull_request_that_loosens_its_own_gate_is_told_on(tmp_path, github):
+    workflow = ".github/workflows/smelt.yml"
+    actions = Actions.create(tmp_path, github, models=MODELS | {workflow: "  fail-on: risk\n"})
+    assert actions.pull_request({workflow: ["fail-on", "# fail-on"]}).ci().exit_code == 0
+    assert "removes or loosens `fail-on: risk`" in github.comment
+
+
+@pytest.mark.parametrize(
+    ("patch", "loosened"),
+    [
+        ("-  fail-on: any\n+  fail-on: 'downgrade'", "any"),
+        ("-  - run: smelt ci --fail-on=risk\n+  - run: smelt ci", "risk"),
+        ("-  fail-on: risk\n+  fail-on: ${{ vars.GATE }}", "risk"),
+        ("-  fail-on: risk\n-  fail-on: risk\n+  fail-on: any", "risk"),
+        ("-  fail-on: risk\n+    fail-on: downgrade # stricter", None),
+        ("-  # fail-on: any\n+  fail-on: risk", None),
+        ("-  fail-on-error: any", None),
+    ],
+)
+def test_what_loosens_a_gate(patch, loosened):
+    assert loosened_gate(patch) == loosened
 
 
 def test_the_comment_shows_a_witness(actions, github):
