@@ -22,11 +22,7 @@ if TYPE_CHECKING:
     help="The folder that holds smelt.yml.  [default: .]",
 )
 @options.select
-@click.option(
-    "--fail-on",
-    type=click.Choice(["risk", "downgrade", "any"]),
-    help="Exit 1 on an open risk, on a cost too, or on any shift. Without it, only advise.",
-)
+@options.fail_on("Exit 1 on an open risk, on a cost too, or on any shift. Without it, only advise.")
 @click.option(
     "--impact/--no-impact", default=True, help="List changed data, and what the next run rebuilds."
 )

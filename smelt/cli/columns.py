@@ -9,6 +9,7 @@ import click
 
 from smelt.cli import options
 from smelt.cli.examples import examples
+from smelt.cli.finding import open_workspace
 from smelt.diagnostics import Diagnostic, SmeltError
 
 if TYPE_CHECKING:
@@ -26,18 +27,19 @@ def table(
 ) -> None:
     """Show the columns of a model, a source or a seed. Works offline."""
     from smelt.render.escaping import plain
+    from smelt.render.explain_entities import column_json
+    from smelt.render.terminal import aligned
 
     workspace, (name,) = _open(project_dir, model, scope)
     columns = _columns(workspace, name)
     if as_json or format_ == "json":
-        listed = [{"name": c.name, "type": c.type, "nullable": c.nullable} for c in columns]
-        click.echo(json.dumps({"model": name, "columns": listed}, indent=2))
+        click.echo(
+            json.dumps({"model": name, "columns": list(map(column_json, columns))}, indent=2)
+        )
         return
     rows = [("column", "type", "nullable")]
     rows += [(plain(c.name), plain(c.type), "yes" if c.nullable else "no") for c in columns]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    click.echo("\n".join(aligned(rows)))
 
 
 @click.command("type", epilog=examples("smelt type core.daily_revenue"))
@@ -65,16 +67,12 @@ def type_(model: str | None, project_dir: Path, scope: str | None) -> None:
 
 def _open(project_dir: Path, typed: str | None, scope: str | None) -> tuple["Workspace", list[str]]:
     from smelt.project.entries import Kind
-    from smelt.project.loader import Project
     from smelt.project.selectors import resolve_name, scope_of
-    from smelt.project.tree import DirectoryTree
-    from smelt.workspace.cache import user_cache
-    from smelt.workspace.workspace import Workspace
 
-    project = Project(DirectoryTree(project_dir))
+    workspace = open_workspace(project_dir)
+    project = workspace.project
     scope = scope_of(project, project_dir, scope)
     names = [resolve_name(project, typed, scope)] if typed else project.names(Kind.MODEL)
-    workspace = Workspace(project, cache=user_cache(project_dir))
     workspace.derive_all(names)
     return workspace, names
 

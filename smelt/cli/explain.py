@@ -52,11 +52,7 @@ _TECHNIQUES = {
 )
 @options.diff
 @click.option("--markdown", is_flag=True, help="With --diff: print a pull-request comment.")
-@click.option(
-    "--fail-on",
-    type=click.Choice(["risk", "downgrade", "any"]),
-    help="With --diff: exit 1 on a risk, on a risk or cost, or on any shift.",
-)
+@options.fail_on("With --diff: exit 1 on a risk, on a risk or cost, or on any shift.")
 @click.option(
     "--impact", is_flag=True, help="With --diff: list changed data, and what the next run rebuilds."
 )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import click
 from pydantic_core import to_json
 
+from smelt.cli.output import report
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.diff.report import Json
 from smelt.planning.interfaces import Interface, interface_of
@@ -17,7 +18,6 @@ from smelt.project.entries import Kind
 from smelt.project.graph import reach
 from smelt.project.loader import Project
 from smelt.project.tree import DirectoryTree
-from smelt.project.validation import suggest
 from smelt.render.escaping import plain
 from smelt.render.explain_entities import (
     origin_json,
@@ -54,9 +54,8 @@ def explain_plan(
     target: str | None,
 ) -> None:
     project = Project(DirectoryTree(project_dir))
-    if target and target not in project.config.targets:
-        message, remedy = f'there is no target "{target}"', suggest(target, project.config.targets)
-        raise SmeltError(Diagnostic("UnknownTarget", message, project.locate("targets"), remedy))
+    if target:
+        project.config.require_target(target)
     workspace = Workspace(project, target, cache=user_cache(project_dir))
     scope = selectors.scope_of(project, project_dir, scope)
     if name:
@@ -81,11 +80,7 @@ def _report_problems(workspace: Workspace, wanted: Set[str] | None) -> None:
         found += derived.errors
         if derived.profile and (wanted is None or name in wanted):
             found += derived.profile.warnings
-    problems = sorted(dict.fromkeys(found), key=lambda problem: problem.location or ())
-    if any(problem.severity == "error" for problem in problems):
-        raise SmeltError(*problems)
-    for warning in problems:
-        click.echo(plain(str(warning)), err=True)
+    report(found)
 
 
 def _with_ancestors(project: Project, names: Set[str]) -> set[str]:
@@ -104,8 +99,7 @@ def _entity(workspace: Workspace, name: str, layout: Layout) -> Json:
         case Kind.STEP:
             return (step_json if as_json else step_text)(project, name)
         case Kind.SOURCE | Kind.SEED:
-            stored = project.source(name) if kind is Kind.SOURCE else project.seed(name)
-            return (stored_json if as_json else stored_text)(project, stored)
+            return (stored_json if as_json else stored_text)(project, project.stored(name))
     remedy = "name a model, a step, a source or a seed"
     raise SmeltError(Diagnostic("UnknownName", f"{name} is a {kind}", remedy=remedy))
 
@@ -131,15 +125,11 @@ def _model(workspace: Workspace, name: str, layout: Layout) -> Json:
 
 
 def _interface(workspace: Workspace, name: str) -> Interface:
-    project = workspace.project
-    if profile := workspace[name].profile:
-        return interface_of(profile)
-    is_source = project.entries[name].kind is Kind.SOURCE
-    return interface_of(project.source(name) if is_source else project.seed(name))
+    return interface_of(workspace[name].profile or workspace.project.stored(name))
 
 
-def _show(report: Json) -> None:
-    if isinstance(report, str):
-        click.echo(report)
+def _show(shown: Json) -> None:
+    if isinstance(shown, str):
+        click.echo(shown)
     else:
-        click.echo(to_json(report, indent=2, ensure_ascii=True))  # Far faster than `json`.
+        click.echo(to_json(shown, indent=2, ensure_ascii=True))  # Far faster than `json`.

@@ -11,6 +11,7 @@ from smelt.project.names import CONFIG_FILE
 
 if TYPE_CHECKING:
     from smelt.project.loader import Project
+    from smelt.workspace.workspace import Workspace
 
 _MISTAKEN_FOR_CONFIG = {
     "smelt.yaml": f"rename smelt.yaml to {CONFIG_FILE}",
@@ -30,6 +31,15 @@ def find_project(given: Path | None) -> Path:
             return folder
     message = f"there is no {CONFIG_FILE} in {given or 'this folder or above it'}"
     raise SmeltError(Diagnostic("ProjectNotFound", message, remedy=_remedy(start)))
+
+
+def open_workspace(project_dir: Path) -> "Workspace":
+    from smelt.project.loader import Project
+    from smelt.project.tree import DirectoryTree
+    from smelt.workspace.cache import user_cache
+    from smelt.workspace.workspace import Workspace
+
+    return Workspace(Project(DirectoryTree(project_dir)), cache=user_cache(project_dir))
 
 
 def complete_name(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from smelt.cli.examples import examples
+from smelt.cli.output import writing
 from smelt.diagnostics import Diagnostic, SmeltError
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def init(directory: Path, github: bool, action: str | None) -> None:
         files, next_step = workflows(directory, action)
         next_steps.append(next_step)
     ignored = ""
-    try:
+    with writing("name a folder that you may write to"):
         if not files or not (directory / "smelt.yml").exists():
             starter = _starter_files(directory)
             ignored = starter.pop(_IGNORE_FILE)
@@ -53,10 +54,6 @@ def init(directory: Path, github: bool, action: str | None) -> None:
             path.write_text(text, encoding="utf-8")
             click.echo(f"wrote {os.path.relpath(path)}")
         _add_missing_lines(directory / _IGNORE_FILE, ignored)
-    except OSError as error:
-        message = f"cannot write {error.filename}: {error.strerror}"
-        remedy = "name a folder that you may write to"
-        raise SmeltError(Diagnostic("CannotWrite", message, remedy=remedy)) from None
     click.echo("\nNext: " + "\nThen: ".join(next_steps))
 
 

@@ -1,12 +1,13 @@
 """`smelt list`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from smelt.cli import options
 from smelt.cli.examples import examples
+from smelt.cli.output import report
 from smelt.diagnostics import SmeltError
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ def list_(
     from smelt.project.loader import Project
     from smelt.project.tree import DirectoryTree
     from smelt.project.wiring import wiring_problems
+    from smelt.render.escaping import plain
+    from smelt.render.terminal import aligned
 
     project = Project(DirectoryTree(project_dir))
     diagnostics = [*project.diagnostics(), *wiring_problems(project)]
@@ -43,11 +46,7 @@ def list_(
             project.unit_test(name)
         except SmeltError as error:
             diagnostics += error.diagnostics
-    diagnostics = sorted(dict.fromkeys(diagnostics), key=lambda found: found.location or ())
-    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
-        raise SmeltError(*diagnostics)
-    for warning in diagnostics:
-        click.echo(warning, err=True)
+    report(diagnostics)
     scope = selectors.scope_of(project, project_dir, scope)
     selected = selectors.select(project, select, exclude, scope=scope)
     rows = [
@@ -58,16 +57,13 @@ def list_(
     if as_json or format_ == "json":
         click.echo(json.dumps(rows, indent=2))
         return
-    width = max((len(row["address"]) for row in rows), default=0)
-    kinds = max([6, *(len(row["kind"]) for row in rows)])
-    for row in rows:
-        detail = row.get("materialization") or ", ".join(row.get("produces", ()))
-        click.echo(f"{row['address']:<{width}}  {row['kind']:<{kinds}}  {detail}".rstrip())
+    for line in aligned([(row["address"], row["kind"], _detail(row)) for row in rows]):
+        click.echo(plain(line))
 
 
-def _describe(project: "Project", name: str) -> dict[str, str | list[str]]:
+def _describe(project: "Project", name: str) -> dict[str, Any]:
     kind = project.entries[name].kind
-    row: dict[str, str | list[str]] = {"address": f"smelt.{name}", "kind": kind}
+    row: dict[str, Any] = {"address": f"smelt.{name}", "kind": kind}
     if kind == "model":
         row["materialization"] = project.model(name).settings.materialization
     elif kind == "seed":
@@ -75,3 +71,7 @@ def _describe(project: "Project", name: str) -> dict[str, str | list[str]]:
     elif kind == "step":
         row["produces"] = [f"smelt.{source}" for source in project.step(name).produces]
     return row
+
+
+def _detail(row: dict[str, Any]) -> str:
+    return row.get("materialization") or ", ".join(row.get("produces", ()))

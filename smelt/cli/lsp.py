@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from smelt.cli.examples import examples
+from smelt.cli.output import writing
 from smelt.diagnostics import Diagnostic, SmeltError
 
 
@@ -36,12 +37,7 @@ def lsp(folder: Path | None) -> None:
 def _write_schemas(folder: Path) -> None:
     from smelt.editor.schemas import write_schemas
 
-    try:
+    with writing("name another folder"):
         files = write_schemas(folder)
-    except OSError as error:
-        message = f"cannot write to {folder}: {error.strerror}"
-        raise SmeltError(
-            Diagnostic("UnwritableFile", message, remedy="name another folder")
-        ) from None
     for file in files:
         click.echo(file)

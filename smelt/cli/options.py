@@ -58,9 +58,13 @@ def name(called: str, *, required: bool = False) -> _Decorator:
     return click.argument(called, required=required, shell_complete=complete_name)
 
 
+def fail_on(help_: str) -> _Decorator:
+    return click.option("--fail-on", type=click.Choice(["risk", "downgrade", "any"]), help=help_)
+
+
 def json_or(layout: str) -> _Decorator:
     """`--json`, and `--format json` for scripts that spell it so."""
     flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
     choices = click.Choice([layout, "json"])
-    spelled_out = click.option("--format", "format_", type=choices, help="json is as --json.")
+    spelled_out = click.option("--format", "format_", type=choices, hidden=True)
     return lambda command: flag(spelled_out(command))

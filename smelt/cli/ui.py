@@ -1,12 +1,18 @@
 """`smelt ui`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from smelt.cli import options
 from smelt.cli.examples import examples
-from smelt.diagnostics import Diagnostic, SmeltError
+from smelt.cli.finding import open_workspace
+from smelt.cli.output import writing
+
+if TYPE_CHECKING:
+    from smelt.diff.report import Report
+    from smelt.workspace.workspace import Workspace
 
 
 @click.command(epilog=examples("smelt ui --diff", "smelt ui --output project.html"))
@@ -24,34 +30,25 @@ def ui(project_dir: Path, ref: str | None, output: Path | None, witness_seconds:
     import tempfile
     import webbrowser
 
-    html = _project_page(project_dir) if ref is None else _diff(project_dir, ref, witness_seconds)
+    from smelt.render.page import page
+
+    if ref is None:
+        html = page(open_workspace(project_dir))
+    else:
+        html = page(*_reviewed(project_dir, ref, witness_seconds))
     path = output or Path(tempfile.mkdtemp(prefix="smelt-"), "page.html")
-    try:
+    with writing("choose a file with --output"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(html, encoding="utf-8", newline="\n")
-    except OSError as error:
-        message, remedy = f"cannot write {path}: {error.strerror}", "choose a file with --output"
-        raise SmeltError(Diagnostic("PageNotWritten", message, remedy=remedy)) from None
     click.echo(f"Wrote {path}")
     if not output and not webbrowser.open(path.resolve().as_uri()):
         click.echo("No browser was found to open it.", err=True)
 
 
-def _project_page(project_dir: Path) -> str:
-    from smelt.project.loader import Project
-    from smelt.project.tree import DirectoryTree
-    from smelt.render.page import page
-    from smelt.workspace.cache import user_cache
-    from smelt.workspace.workspace import Workspace
-
-    return page(Workspace(Project(DirectoryTree(project_dir)), cache=user_cache(project_dir)))
-
-
-def _diff(project_dir: Path, ref: str, witness_seconds: float) -> str:
+def _reviewed(project_dir: Path, ref: str, witness_seconds: float) -> "tuple[Workspace, Report]":
     from smelt.diff.review import review
-    from smelt.render.page import page
     from smelt.witness.search import with_witnesses
 
     report = review(project_dir, None if ref == options.DEFAULT_BASELINE else ref, impact=True)
     assert report.versions
-    return page(report.versions[1], with_witnesses(report, witness_seconds))
+    return report.versions[1], with_witnesses(report, witness_seconds)

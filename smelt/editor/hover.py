@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 
-from smelt.analysis.facts import ColumnFacts, Facts
+from smelt.analysis.facts import Facts
 from smelt.diagnostics import SmeltError
 from smelt.editor.cursor import Cursor, Symbol
 from smelt.planning.bounds import bound_in_words, in_words, microseconds
@@ -12,6 +12,7 @@ from smelt.project.entries import Kind
 from smelt.project.loader import Project
 from smelt.project.names import short_name
 from smelt.render.escaping import code, prose
+from smelt.render.explain_entities import column_text
 from smelt.workspace.derivation import Derived
 from smelt.workspace.workspace import Workspace
 
@@ -55,7 +56,7 @@ def _column(workspace: Workspace, name: str, column_name: str) -> str | None:
         "Copy of" if column.copied else "Computed from": _list(lineage) if derived.profile else "",
         "Varies": prose(column.volatility.why),
     }
-    title = f"{code(_signature(column))} of {code(f'smelt.{name}')}"
+    title = f"{code(column_text(column))} of {code(f'smelt.{name}')}"
     return _card(title, _column_description(workspace, name, column.name), fields)
 
 
@@ -139,20 +140,14 @@ def _column_description(workspace: Workspace, name: str, column: str) -> str | N
         ((name, column),) = facts.lineage
     if profile or not workspace[name].published:
         return None
-    stored = (
-        project.source(name) if project.entries[name].kind is Kind.SOURCE else project.seed(name)
-    )
+    stored = project.stored(name)
     return next((c.description for c in stored.columns if c.name.lower() == column.lower()), None)
 
 
 def _columns(facts: Facts) -> str:
     more = len(facts.columns) - _MOST_COLUMNS
-    shown = _list(map(_signature, facts.columns[:_MOST_COLUMNS]))
+    shown = _list(map(column_text, facts.columns[:_MOST_COLUMNS]))
     return f"Columns: {shown}" + (f" and {more} more" if more > 0 else "")
-
-
-def _signature(column: ColumnFacts) -> str:
-    return f"{column.name} {column.type}{'' if column.nullable else ' NOT NULL'}"
 
 
 def _card(title: str, description: str | None, fields: _Fields) -> str:

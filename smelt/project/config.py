@@ -22,6 +22,7 @@ from smelt.project.validation import (
     Problem,
     Rejected,
     suggest,
+    unknown_target,
     validate,
 )
 
@@ -112,14 +113,16 @@ class Config(Block):
     def target(self, name: str | None, environ: Mapping[str, str]) -> tuple[str, Target]:
         """The target of a run, expanded and complete. No other target's variables are needed."""
         name = name or self._default_name(environ)
-        if name not in self.targets:
-            remedy = suggest(name, self.targets)
-            raise self._error("UnknownTarget", f'there is no target "{name}"', remedy)
+        self.require_target(name)
         declared = self.targets[name]
         expanded = self._expand(declared.written(), environ, "targets", name)
         checked = validate(Target, expanded, _CODE)
         checked = checked.also(partial(check_connection, unexpanded=declared))
         return name, checked.accept(partial(self.locate, "targets", name))[0]
+
+    def require_target(self, name: str) -> None:
+        if name not in self.targets:
+            raise SmeltError(unknown_target(name, self.targets, "targets").at(self.locate))
 
     def _default_name(self, environ: Mapping[str, str]) -> str:
         if self.default_target:
@@ -150,8 +153,7 @@ class Config(Block):
 def _check_default_target(config: Config) -> Iterator[Problem]:
     name = config.default_target
     if name and "${" not in name and name not in config.targets:
-        remedy = suggest(name, config.targets)
-        yield Problem("UnknownTarget", ("target",), f'there is no target "{name}"', remedy)
+        yield unknown_target(name, config.targets, "target")
 
 
 def _check_variables(config: Config) -> Iterator[Problem]:

@@ -78,6 +78,9 @@ class Project:
     def seed(self, name: str) -> Seed:
         return self._expect(name, Kind.SEED, Seed)
 
+    def stored(self, name: str) -> Source | Seed:
+        return self.seed(name) if self.entries[name].kind is Kind.SEED else self.source(name)
+
     def step(self, name: str) -> Step:
         return self._expect(name, Kind.STEP, Step)
 

@@ -13,7 +13,7 @@ from smelt.project.entries import Entry
 from smelt.project.settings import ModelSettings, ScanBounds
 from smelt.project.settings_rules import check_settings, derive_grain
 from smelt.project.sql_files import code_only, split_frontmatter, sql_of
-from smelt.project.validation import Block, Checked, Locate, Problem, suggest, validate
+from smelt.project.validation import Block, Checked, Locate, Problem, unknown_target, validate
 
 _CODE = "MalformedFrontmatter"
 _NOTHING = FrozenMap()
@@ -52,10 +52,7 @@ def load_model(entry: Entry, config: Config, functions: Callable[[], Iterable[En
 
     def check(settings: ModelSettings) -> Iterator[Problem]:
         if settings.target and settings.target not in config.targets:
-            remedy = suggest(settings.target, config.targets)
-            yield Problem(
-                "UnknownTarget", ("target",), f'there is no target "{settings.target}"', remedy
-            )
+            yield unknown_target(settings.target, config.targets, "target")
         if sql.lstrip()[:1] in "-/;" and not code_only(sql).replace(";", "").strip():
             yield Problem("EmptyModel", (), "there is no query", "write a SELECT, or delete it")
 

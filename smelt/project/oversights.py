@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from smelt.diagnostics import Diagnostic, Location, did_you_mean
+from smelt.diagnostics import Diagnostic, Location
 from smelt.project.config import Config
 from smelt.project.entries import Entry, Kind
+from smelt.project.suggestions import Suggestions
 
-_MAX_UNUSED_SETTINGS = 10  # each suggestion searches every model
 _DBT_PROPERTIES = re.compile(rb"^(models|sources):\s*\n\s*- name:", re.MULTILINE)
 _DBT_REMEDIES = {
     b"models": "put each model's settings and column tests in its frontmatter",
@@ -26,9 +26,10 @@ def oversights(
 
 def _unused_settings(config: Config, entries: Mapping[str, Entry]) -> Iterator[Diagnostic]:
     models = [name for name, entry in entries.items() if entry.kind is Kind.MODEL]
-    for name in sorted(config.models.keys() - models)[:_MAX_UNUSED_SETTINGS]:
-        same_stem = [model for model in models if model.endswith(f".{name}")]
-        remedy = did_you_mean(same_stem[0] if same_stem else name, models) or "remove them"
+    unused = sorted(config.models.keys() - models)
+    suggestions = Suggestions(models if unused else ())
+    for name in unused:
+        remedy = suggestions.remedy(name) or "remove them"
         message, at = f"the settings under models.{name} apply to no model", ("models", name)
         yield Diagnostic("UnusedSettings", message, config.locate(*at), remedy, "warning")
 

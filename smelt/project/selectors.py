@@ -8,10 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from smelt.diagnostics import Diagnostic, SmeltError, did_you_mean
+from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.project.entries import Entry, Kind
 from smelt.project.graph import reach
 from smelt.project.loader import Project
+from smelt.project.suggestions import Suggestions
 
 _SELECTOR = re.compile(r"(\+?)(?:([a-z_]+):)?([^+]+)(\+?)")
 _SELECTABLE = (Kind.MODEL, Kind.STEP, Kind.SEED, Kind.SOURCE)
@@ -49,15 +50,13 @@ def resolve_name(project: Project, name: str, scope: str = "") -> str:
     scoped = f"{scope.removeprefix('smelt.')}.{bare}" if scope and bare == name else bare
     if found := project.resolve(scoped) or project.resolve(bare):
         return found
-    last = f".{bare.rpartition('.')[2].lower()}"
-    alike = [known for known in project.entries if f".{known.lower()}".endswith(last)]
-    alike = [e.name for e in project.entries.values() if e.path == name.removeprefix("./")] or alike
-    if alike:
-        remedy = "did you mean " + " or ".join(f'"{known}"' for known in alike[:5]) + "?"
+    in_file = [e.name for e in project.entries.values() if e.path == name.removeprefix("./")]
+    if in_file:
+        remedy = f'did you mean "{in_file[0]}"?'
     elif re.search(r"[*,\s]", name):
         remedy = "give one name or tag:X to each option; there are no patterns or lists"
     else:
-        remedy = did_you_mean(bare, project.entries) or "`smelt list` shows every name"
+        remedy = Suggestions(project.entries).remedy(bare) or "`smelt list` shows every name"
     raise SmeltError(Diagnostic("UnknownName", f'nothing is named "{name}"', remedy=remedy))
 
 

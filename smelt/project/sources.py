@@ -28,6 +28,7 @@ from smelt.project.validation import (
     Rejected,
     dotted,
     suggest,
+    unknown_target,
     validate,
 )
 
@@ -211,8 +212,7 @@ def _check(file: SourceFile, targets: Collection[str]) -> Iterator[Problem]:
         yield from _check_clock(file.timeseries, types)
     for target in file.name if isinstance(file.name, Mapping) else ():
         if target not in targets:
-            message = f'there is no target "{target}"'
-            yield Problem(_CODE, ("name", target), message, suggest(target, targets))
+            yield unknown_target(target, targets, "name", target)._replace(code=_CODE)
     for keys_, message, remedy in _broken_promises(file):
         yield Problem(_CODE, keys_, message, remedy)
 

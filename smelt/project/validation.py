@@ -128,6 +128,10 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return did_you_mean(word, known) or (f"use one of {choices}" if known else "none is declared")
 
 
+def unknown_target(name: str, known: Iterable[str], *keys: str) -> Problem:
+    return Problem("UnknownTarget", keys, f'there is no target "{name}"', suggest(name, known))
+
+
 def dotted(keys: Keys) -> str:
     return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
 

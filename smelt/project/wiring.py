@@ -1,32 +1,31 @@
 """Addresses that lead nowhere, and cycles, as far as the scan of the graph can tell."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
+from itertools import islice
 
-from smelt.diagnostics import Diagnostic, Location, did_you_mean
+from smelt.diagnostics import Diagnostic, Location
 from smelt.project.entries import Entry, Kind
 from smelt.project.functions import VARIABLE
 from smelt.project.loader import Project
 from smelt.project.sql_files import sql_of
+from smelt.project.suggestions import Suggestions
 from smelt.project.tokens import Tokens
 
 READABLE = (Kind.MODEL, Kind.SOURCE, Kind.SEED)
 
-_MOST_REPORTED = 100  # each suggestion searches every name, and each cycle the whole graph
+_MOST_CYCLES = 100  # each is a search of the whole graph
 
 
 def wiring_problems(project: Project) -> Iterator[Diagnostic]:
-    dangling = [
-        (entry, address)
-        for entry in project.entries.values()
-        for address in sorted(project.graph.references(entry.name))
-        if address not in project.entries and address.lower() != VARIABLE
-    ]
-    for entry, address in dangling[:_MOST_REPORTED]:
-        # A function's callers inherit its addresses, and need not repeat its mistakes.
-        for at, is_called in _mentions(entry, address):
-            yield from undefined(project, address, at, is_called=is_called)
-            break
+    for entry in project.entries.values():
+        for address in sorted(project.graph.references(entry.name)):
+            if address in project.entries or address.lower() == VARIABLE:
+                continue
+            # A function's callers inherit its addresses, and need not repeat its mistakes.
+            for at, is_called in islice(_mentions(entry, address), 1):
+                yield from undefined(project, address, at, is_called=is_called)
     yield from _cycles(project)
 
 
@@ -34,11 +33,7 @@ def undefined(
     project: Project, address: str, at: Location, *, is_called: bool = False
 ) -> tuple[Diagnostic, ...]:
     """Why nothing has this address."""
-    kinds = (Kind.FUNCTION,) if is_called else READABLE
-    known = [name for name, entry in project.entries.items() if entry.kind in kinds]
-    last = address.rpartition(".")[2].lower()
-    moved = next((name for name in known if name.rpartition(".")[2].lower() == last), None)
-    close = f'did you mean "{moved}"?' if moved else did_you_mean(address, known)
+    close = _suggestions(project, (Kind.FUNCTION,) if is_called else READABLE).remedy(address)
     if is_called:
         message = f"there is no function smelt.{address}"
         return (Diagnostic("UnknownSmeltFn", message, at, close or "declare it with smelt.define"),)
@@ -58,13 +53,18 @@ def circle(name: str, onward: str, at: Location) -> Diagnostic:
     return Diagnostic("CircularDependency", message, at, remedy)
 
 
+@lru_cache(maxsize=4)  # both versions of a diff
+def _suggestions(project: Project, kinds: tuple[Kind, ...]) -> Suggestions:
+    return Suggestions(name for name, entry in project.entries.items() if entry.kind in kinds)
+
+
 def _cycles(project: Project) -> Iterator[Diagnostic]:
     entries = project.entries
     parents = {
         name: [parent for parent in sorted(project.graph.named_in(name)) if parent in entries]
         for name in entries
     }
-    for _ in range(_MOST_REPORTED):
+    for _ in range(_MOST_CYCLES):
         try:
             return TopologicalSorter(parents).prepare()
         except CycleError as error:

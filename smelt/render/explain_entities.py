@@ -3,21 +3,32 @@
 import json
 from collections.abc import Iterable, Iterator
 
+from smelt.analysis.facts import ColumnFacts
 from smelt.diff.report import Json
 from smelt.planning.bounds import in_words, microseconds
 from smelt.planning.interfaces import interface_of
+from smelt.project.columns import Column
 from smelt.project.entries import Entry, Kind
 from smelt.project.loader import Project
 from smelt.project.seeds import Seed
 from smelt.project.sources import Source
 from smelt.render.explain_json import contract_json, present
-from smelt.render.explain_text import contract_lines, indented, or_none, paragraphs
+from smelt.render.explain_text import contract_lines
+from smelt.render.terminal import indented, or_none, paragraphs
 
 
 def origin_json(entry: Entry) -> Json:
     if not (origin := entry.origin):
         return None
     return {"type": "generated", "generator_file": origin.file, "generator_name": origin.name}
+
+
+def column_json(column: Column | ColumnFacts) -> dict[str, Json]:
+    return {"name": column.name, "type": column.type, "nullable": column.nullable}
+
+
+def column_text(column: Column | ColumnFacts) -> str:
+    return f"{column.name} {column.type}{'' if column.nullable else ' NOT NULL'}"
 
 
 def step_json(project: Project, name: str) -> dict[str, Json]:
@@ -50,9 +61,7 @@ def stored_json(project: Project, stored: Source | Seed) -> dict[str, Json]:
         "address": f"smelt.{stored.name}",
         **present(**_declared(project, stored)),
         "contract": contract_json(interface_of(stored)),
-        "columns": [
-            {"name": c.name, "type": c.type, "nullable": c.nullable} for c in stored.columns
-        ],
+        "columns": list(map(column_json, stored.columns)),
         "consumers": _consumers(project, [stored.name]),
     }
 
@@ -60,7 +69,7 @@ def stored_json(project: Project, stored: Source | Seed) -> dict[str, Json]:
 def stored_text(project: Project, stored: Source | Seed) -> str:
     consumers = or_none(_consumers(project, [stored.name]))
     declared = _lines(_declared(project, stored) | {"consumers": consumers})
-    columns = (f"  {c.name} {c.type}{'' if c.nullable else ' NOT NULL'}" for c in stored.columns)
+    columns = (f"  {column_text(column)}" for column in stored.columns)
     return paragraphs(
         [f"{project.entries[stored.name].kind.title()}: {stored.name}", *indented(2, declared)],
         ["Relation contract:", *indented(2, contract_lines(interface_of(stored)))],

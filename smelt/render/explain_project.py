@@ -9,9 +9,9 @@ from smelt.planning.scans import scan_of
 from smelt.planning.window import Window
 from smelt.project.entries import Kind
 from smelt.project.names import short_name
-from smelt.render.explain_entities import origin_json, step_json
+from smelt.render.explain_entities import column_json, origin_json, step_json
 from smelt.render.explain_json import FRAMED_OFFSETS, bounds_json, present, refusal_json
-from smelt.render.explain_text import indented, or_none, paragraphs
+from smelt.render.terminal import indented, or_none, paragraphs
 from smelt.workspace.workspace import Workspace
 
 
@@ -84,7 +84,7 @@ class ProjectView:
                 refusals=[refusal_json(refusal) for refusal in profile.refusals] if profile else (),
                 unanalysed=derived.gap,
             ),
-            "columns": [{"name": c.name, "type": c.type, "nullable": c.nullable} for c in columns],
+            "columns": list(map(column_json, columns)),
             "keys": trusted_facts(profile).keys if profile else (),
         }
 

@@ -1,6 +1,6 @@
 """One model's maintenance plan for a terminal."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from smelt.analysis.timeline import SECOND
 from smelt.planning.bounds import bound_in_words, in_words, microseconds
@@ -16,6 +16,7 @@ from smelt.project.names import short_name
 from smelt.render.escaping import plain
 from smelt.render.explain_json import FRAMED_OFFSETS, PROBE_COST, probe_cell
 from smelt.render.explain_sql import SqlByCell, sql_lines
+from smelt.render.terminal import indented, or_none, paragraphs
 
 
 def model_text(
@@ -49,15 +50,6 @@ def model_text(
     )
 
 
-def paragraphs(*sections: Iterable[str]) -> str:
-    """The sections that have lines, a blank line apart, with project text made harmless."""
-    return "\n\n".join(filter(None, ("\n".join(map(_harmless, lines)) for lines in sections)))
-
-
-def indented(width: int, lines: Iterable[str]) -> Iterator[str]:
-    return (" " * width + line for line in lines)
-
-
 def contract_lines(interface: Interface) -> Iterator[str]:
     if clock := interface.clock:
         yield (
@@ -69,14 +61,6 @@ def contract_lines(interface: Interface) -> Iterator[str]:
     single_row = interface.identity == ()
     yield f"identity: {'(a single row)' if single_row else or_none(interface.identity or ())}"
     yield f"derived grain: {interface.grain or '(none)'}"
-
-
-def or_none(names: Iterable[str]) -> str:
-    return ", ".join(names) or "(none)"
-
-
-def _harmless(line: str) -> str:
-    return " " * (len(line) - len(line.lstrip(" "))) + plain(line)
 
 
 def _delta_type(signature: Signature) -> str:

@@ -13,7 +13,7 @@ from smelt.planning.profile import Bound, Profile
 from smelt.planning.publishing import trusted_facts
 from smelt.project.entries import Entry, Kind
 from smelt.render import diff_phrases
-from smelt.render.explain_entities import step_json, stored_json
+from smelt.render.explain_entities import column_json, step_json, stored_json
 from smelt.render.explain_json import model_json, present
 from smelt.statements.compiler import Compiler
 from smelt.statements.preview import cell_sql
@@ -119,11 +119,8 @@ class Entities:
             return {"declared": step_json(project, name)}
         if entry.kind not in (Kind.SOURCE, Kind.SEED):
             return {}
-        stored = project.source(name) if entry.kind is Kind.SOURCE else project.seed(name)
-        columns = [
-            {"name": c.name, "type": c.type, "nullable": c.nullable, "description": c.description}
-            for c in stored.columns
-        ]
+        stored = project.stored(name)
+        columns = [column_json(c) | {"description": c.description} for c in stored.columns]
         return {"declared": stored_json(project, stored), "columns": columns}
 
     def _model(self, profile: Profile) -> dict[str, Json]:
@@ -204,10 +201,7 @@ def _shift(shift: Shift) -> dict[str, Json]:
 def _column(profile: Profile, column: ColumnFacts) -> dict[str, Json]:
     volatility = profile.volatility(column)
     varies = f"varies by {str(volatility.level).lower()}: {volatility.why}"
-    return {
-        "name": column.name,
-        "type": column.type,
-        "nullable": column.nullable,
+    return column_json(column) | {
         "lineage": sorted(column.lineage),
         "copied": column.copied,
         "origins": sorted(column.origins),

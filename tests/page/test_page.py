@@ -101,7 +101,7 @@ def test_a_failure_says_why_and_keeps_the_earlier_page(repo):
     no_folder = repo.smelt("ui", "--output", str(path / "page.html"))
     assert (no_baseline.exit_code, no_folder.exit_code) == (2, 2)
     assert "nowhere" in no_baseline.stderr
-    assert "error[PageNotWritten]" in no_folder.stderr
+    assert "error[CannotWrite]" in no_folder.stderr
     assert path.read_bytes() == earlier
 
 
