@@ -22,9 +22,9 @@ from smelt.dialects.values import (
     is_builtin,
     made_of,
     shown,
-    text,
     type_of,
 )
+from smelt.project.tokens import string_literal
 
 Subquery = Callable[[exp.Expr, Scope], Relation]
 
@@ -115,7 +115,7 @@ class Expressions:
         if isinstance(node, exp.Boolean):
             return Value("TRUE" if node.this else "FALSE", "BOOLEAN")
         if node.is_string:
-            return Value(text(node.name), "VARCHAR", text(node.name))
+            return Value(string_literal(node.name), "VARCHAR", string_literal(node.name))
         written = node.name.replace("_", "")
         type_ = type_of(written)
         sql = f"CAST({written} AS {self._spelling.type(type_)})" if type_ == "DOUBLE" else written

@@ -6,20 +6,8 @@ from sqlglot import exp
 
 from smelt.dialects.casts import join_keys
 from smelt.dialects.scopes import Scope
-from smelt.dialects.scripts import Dialect, Name, Statement
+from smelt.dialects.scripts import Creation, Dialect, Name, Statement
 from smelt.dialects.values import NULL, ZONED, Relation, Spelling, Value
-
-_SAME = (
-    "BOOLEAN",
-    "SMALLINT",
-    "INTEGER",
-    "BIGINT",
-    "DATE",
-    "TIME",
-    "TIMESTAMP",
-    "INTERVAL",
-    "UUID",
-)
 
 
 def _digest(values: list[Value]) -> str:
@@ -31,10 +19,9 @@ class PostgresDialect(Dialect):
         engine="PostgreSQL",
         index=0,
         types={
-            **{name: name for name in _SAME},
+            **{name: name for name in ("TIME", "TIMESTAMP", "INTERVAL")},
             "TINYINT": "SMALLINT",
             "HUGEINT": "NUMERIC(39)",
-            "FLOAT": "REAL",
             "DOUBLE": "DOUBLE PRECISION",
             "VARCHAR": "TEXT",
             "BLOB": "BYTEA",
@@ -47,10 +34,8 @@ class PostgresDialect(Dialect):
         longest_name=63,
     )
 
-    def _create(
-        self, index: int, node: exp.Create, rows: Relation, comment: str
-    ) -> Iterator[Statement]:
-        name = self._name(node)
+    def _create(self, creation: Creation) -> Iterator[Statement]:
+        name, rows, comment, or_replace, index = creation
         typed = {column: "INTEGER" if t == NULL else t for column, t in rows.columns.items()}
         select = self._queries.converted(rows, typed, by_name=False)
         if name.kind == "VIEW":
@@ -58,7 +43,7 @@ class PostgresDialect(Dialect):
         elif name.kind == "MATERIALIZED VIEW":
             yield from self._drop(name, staged=False)
             yield Statement(f"CREATE MATERIALIZED VIEW {name.sql} AS\n{select}", index)
-        elif not node.args.get("replace"):
+        elif not or_replace:
             yield Statement(f"CREATE TABLE {name.sql} AS\n{select}", index)
         else:
             new, own = self._beside(name), self.spelling.name(name.parts[-1])

@@ -14,7 +14,8 @@ from smelt.analysis.query import DIALECT
 from smelt.dialects.queries import Queries
 from smelt.dialects.scopes import Scope
 from smelt.dialects.sources import table_name
-from smelt.dialects.values import Relation, Spelling, Table, Tables, bare, text, type_of
+from smelt.dialects.values import Relation, Spelling, Table, Tables, bare, type_of
+from smelt.project.tokens import string_literal
 
 _REFRESH = "REFRESH MATERIALIZED VIEW "
 _OF_A_MATERIALIZED_VIEW = re.compile(r"(CREATE OR REPLACE|DROP|COMMENT ON) MATERIALIZED ")
@@ -36,6 +37,16 @@ class Name(NamedTuple):
     sql: str
 
 
+class Creation(NamedTuple):
+    """Of a table or a view, with the comment that the same script gives it."""
+
+    name: Name
+    rows: Relation
+    comment: str
+    or_replace: bool
+    origin: int
+
+
 class Dialect(ABC):
     """Every method raises Unsupported rather than change a meaning."""
 
@@ -55,51 +66,36 @@ class Dialect(ABC):
             Queries(replace(self.spelling, strict=True), self._tables)(self._parsed(sql), Scope())
 
     def script(self, statements: Sequence[str]) -> list[Statement]:
-        script: list[Statement] = []
         staged: dict[str, Relation] = {}
         with self._bounded():
             parsed = [self._parsed(statement) for statement in statements]
-            for index, node in enumerate(parsed):
-                scope = Scope(ctes=staged)
-                script += self._translated(index, node, parsed, scope, staged)
-        return script
+            return [one for at in range(len(parsed)) for one in self._nth(at, parsed, staged)]
 
-    def _translated(
-        self,
-        index: int,
-        node: exp.Expr,
-        script: list[exp.Expr],
-        scope: Scope,
-        staged: dict[str, Relation],
+    def _nth(
+        self, index: int, script: list[exp.Expr], staged: dict[str, Relation]
     ) -> Iterator[Statement]:
+        node, scope = script[index], Scope(ctes=staged)
         match node:
             case exp.Create() if node.find(exp.TemporaryProperty):
                 name = self._name(node)
                 staged[name.parts[0]], staging = self._stage(name, self._rows(node, scope))
                 yield from staging
-            case exp.Create(this=exp.Schema()):
-                columns = {c.name: self._declared(c) for c in node.this.expressions}
-                listed = (
-                    f"CAST(NULL AS {self.spelling.type(t)}) AS {self.spelling.name(c)}"
-                    for c, t in columns.items()
-                )
-                rows = Relation(f"SELECT {', '.join(listed)} WHERE FALSE", columns)
-                yield from self._create(index, node, rows, self._comment(node, script))
             case exp.Create():
-                yield from self._create(
-                    index, node, self._rows(node, scope), self._comment(node, script)
-                )
+                rows, comment = self._rows(node, scope), self._comment(node, script)
+                replaces = bool(node.args.get("replace"))
+                yield from self._create(Creation(self._name(node), rows, comment, replaces, index))
             case exp.Drop():
                 yield from self._drop(self._name(node), staged=self._name(node).parts[0] in staged)
             case exp.Comment():
                 if not any(self._comment(other, [node]) for other in script):
-                    yield self._commented(self._name(node), text(node.expression.name))
+                    yield self._commented(self._name(node), string_literal(node.expression.name))
             case exp.Alter():
                 [column] = node.args["actions"]
-                typed = (
-                    f"{self.spelling.name(column.name)} {self._stored_type(self._declared(column))}"
+                added, type_ = self.spelling.name(column.name), self._declared(column)
+                table = self._name(node).sql
+                yield Statement(
+                    f"ALTER TABLE {table} ADD COLUMN {added} {self._stored_type(type_)}"
                 )
-                yield Statement(f"ALTER TABLE {self._name(node).sql} ADD COLUMN {typed}")
             case exp.Refresh():
                 yield Statement(_REFRESH + self._name(node).sql)
             case exp.Delete():
@@ -114,9 +110,7 @@ class Dialect(ABC):
                 yield Statement(self._queries(node, scope).sql)
 
     @abstractmethod
-    def _create(
-        self, index: int, node: exp.Create, rows: Relation, comment: str
-    ) -> Iterator[Statement]: ...
+    def _create(self, creation: Creation) -> Iterator[Statement]: ...
 
     @abstractmethod
     def _stage(self, name: Name, rows: Relation) -> tuple[Relation, list[Statement]]:
@@ -135,17 +129,15 @@ class Dialect(ABC):
     def _delete(
         self, index: int, node: exp.Expr, following: list[exp.Expr], scope: Scope
     ) -> Iterator[Statement]:
-        yield Statement(
-            f"DELETE FROM {self._target(node.this, scope)}{self._where(node, scope)}", index
-        )
+        table = self._target(node.this, scope)
+        yield Statement(f"DELETE FROM {table}{self._where(node, scope)}", index)
 
     def _insert(
         self, index: int, node: exp.Expr, preceding: list[exp.Expr], scope: Scope
     ) -> Iterator[Statement]:
         columns, rows = self._inserted(node, scope)
-        yield Statement(
-            f"INSERT INTO {self._name(node).sql} ({', '.join(columns)})\n{rows.sql}", index
-        )
+        table = self._name(node).sql
+        yield Statement(f"INSERT INTO {table} ({', '.join(columns)})\n{rows.sql}", index)
 
     def _inserted(self, node: exp.Expr, scope: Scope) -> tuple[list[str], Relation]:
         table = self._table(self._name(node))
@@ -165,10 +157,8 @@ class Dialect(ABC):
 
     def _merge(self, node: exp.Expr, scope: Scope) -> str:
         source = self._queries.sources(scope).add(node.args["using"])
-        target, value = (
-            self._queries.sources(scope).add(node.this),
-            self._queries.expressions(scope),
-        )
+        target = self._queries.sources(scope).add(node.this)
+        value = self._queries.expressions(scope)
         lines = [f"MERGE INTO {target} USING {source}", f"ON {bare(value(node.args['on']).sql)}"]
         for when in node.args["whens"].expressions:
             action, guard = when.args["then"], when.args.get("condition")
@@ -194,6 +184,14 @@ class Dialect(ABC):
         return f" WHERE {bare(self._queries.expressions(scope)(where.this).sql)}" if where else ""
 
     def _rows(self, node: exp.Create, scope: Scope) -> Relation:
+        if isinstance(node.this, exp.Schema):
+            columns = {column.name: self._declared(column) for column in node.this.expressions}
+            spelling = self.spelling
+            nulls = (
+                f"CAST(NULL AS {spelling.type(t)}) AS {spelling.name(c)}"
+                for c, t in columns.items()
+            )
+            return Relation(f"SELECT {', '.join(nulls)} WHERE FALSE", columns)
         query = node.expression
         source = query.args.get("from_") if not node.args.get("replace") and query.is_star else None
         if source and isinstance(source.this, exp.Table):  # A copy, with whatever columns it had.
@@ -208,7 +206,7 @@ class Dialect(ABC):
             for c in comments
             if isinstance(node, exp.Create) and self._name(c) == self._name(node)
         )
-        return next((text(comment.expression.name) for comment in own), "")
+        return next((string_literal(comment.expression.name) for comment in own), "")
 
     def _commented(self, name: Name, comment: str) -> Statement:
         return Statement(f"COMMENT ON {name.kind} {name.sql} IS {comment}")

@@ -9,10 +9,10 @@ from smelt.analysis.functions import family_of_type
 from smelt.analysis.timeline import DAY
 from smelt.dialects.casts import join_keys
 from smelt.dialects.scopes import Scope
-from smelt.dialects.scripts import Dialect, Name, Statement
-from smelt.dialects.values import NULL, TIMES, ZONED, Relation, Spelling, Value, text
+from smelt.dialects.scripts import Creation, Dialect, Name, Statement
+from smelt.dialects.values import NULL, TIMES, ZONED, Relation, Spelling, Value
+from smelt.project.tokens import string_literal
 
-_SAME = ("BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "DOUBLE", "VARCHAR", "DATE", "UUID")
 # What Iceberg has no type for, or would keep too few digits of.
 _STORED_AS = {
     **dict.fromkeys((NULL, "TINYINT", "SMALLINT"), "INTEGER"),
@@ -37,9 +37,8 @@ class TrinoDialect(Dialect):
         engine="Trino",
         index=1,
         types={
-            **{name: name for name in _SAME},
+            **{name: name for name in ("TINYINT", "DOUBLE", "VARCHAR")},
             "HUGEINT": "DECIMAL(38)",
-            "FLOAT": "REAL",
             "BLOB": "VARBINARY",
             "TIME": "TIME(6)",
             "TIMESTAMP": "TIMESTAMP(6)",
@@ -60,17 +59,16 @@ class TrinoDialect(Dialect):
         ),
     )
 
-    def _create(
-        self, index: int, node: exp.Create, rows: Relation, comment: str
-    ) -> Iterator[Statement]:
+    def _create(self, creation: Creation) -> Iterator[Statement]:
         """The comment marks it as smelt's, so it must not wait for a second statement."""
-        name, spelled = self._name(node), self.spelling.name
-        words = [f"CREATE {'OR REPLACE ' * bool(node.args.get('replace'))}{name.kind} {name.sql}"]
+        name, rows, comment, or_replace, index = creation
+        spelled = self.spelling.name
+        words = [f"CREATE {'OR REPLACE ' * or_replace}{name.kind} {name.sql}"]
         words += [f"COMMENT {comment}"] if comment else []
         table, select = self._table(name), rows.sql
         if name.kind == "TABLE" and table.clock:
             partitioning = self._partitioning(table.clock, table.columns[table.clock.column])
-            words.append(f"WITH (partitioning = ARRAY[{text(partitioning)}])")
+            words.append(f"WITH (partitioning = ARRAY[{string_literal(partitioning)}])")
         if any(type_ in _STORED_AS for type_ in rows.columns.values()):
             items = (
                 f"CAST({spelled(c)} AS {self._stored_type(t)}) AS {spelled(c)}"
@@ -80,7 +78,7 @@ class TrinoDialect(Dialect):
             )
             select = f"SELECT {', '.join(items)} FROM (\n{select}\n)"
         statement = Statement(f"{' '.join(words)} AS\n{select}", index)
-        if name.kind == "TABLE" and node.args.get("replace"):
+        if name.kind == "TABLE" and or_replace:
             statement = statement._replace(replaces=name.sql, successor=self._beside(name))
         yield statement
 

@@ -15,12 +15,17 @@ from smelt.analysis.functions import family_of_type
 from smelt.analysis.query import DIALECT, quoted
 from smelt.analysis.sandbox import sandbox
 from smelt.diagnostics import Diagnostic, SmeltError
+from smelt.project.tokens import string_literal
 
 NULL = '"NULL"'
 ZONED = "TIMESTAMP WITH TIME ZONE"
 NUMBERS = frozenset({"integer", "decimal", "float"})
 TIMES = frozenset({"date", "timestamp"})
 
+_STANDARD_TYPES = {
+    **{name: name for name in ("BOOLEAN", "SMALLINT", "INTEGER", "BIGINT", "DATE", "UUID")},
+    "FLOAT": "REAL",
+}
 _asking = threading.Lock()
 
 
@@ -85,6 +90,7 @@ class Spelling:
     index: int
     """Of its column in rules.yml."""
     types: Mapping[str, str]
+    """Those that engines spell differently, or that some lack."""
     first_group: str
     """In the replacement for a regular expression."""
     digest: Callable[[list[Value]], str]
@@ -107,8 +113,10 @@ class Spelling:
     def type(self, type_: str) -> str:
         if type_.endswith("[]"):
             return self.types["[]"].format(self.type(type_[:-2]))
-        if type_ in self.types or type_.startswith("DECIMAL("):
-            return self.types.get(type_, type_)
+        if spelled := self.types.get(type_) or _STANDARD_TYPES.get(type_):
+            return spelled
+        if type_.startswith("DECIMAL("):
+            return type_
         raise self.refusal(f"the type {type_}")
 
     def ordered(self, value: Value) -> str:
@@ -143,10 +151,6 @@ def bare(sql: str) -> str:
     return sql
 
 
-def text(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"
-
-
 @lru_cache(maxsize=4096)
 def type_of(expression: str, columns: tuple[tuple[str, str], ...] = ()) -> str:
     """DuckDB's type for an expression over columns of these types."""
@@ -166,11 +170,12 @@ def common_type(types: Iterable[str]) -> str:
 def canonical(literal: str, type_: str) -> str:
     """A string as DuckDB prints it once converted, which every engine reads alike."""
     found = _ask(f"SELECT CAST(CAST({literal} AS {type_}) AS VARCHAR)")
-    return literal if found is None else text(found)
+    return literal if found is None else string_literal(found)
 
 
 def is_builtin(function: str) -> bool:
-    return bool(_ask(f"SELECT 1 FROM duckdb_functions() WHERE function_name = {text(function)}"))
+    name = string_literal(function)
+    return bool(_ask(f"SELECT 1 FROM duckdb_functions() WHERE function_name = {name}"))
 
 
 def _union_of(types: list[str]) -> str:

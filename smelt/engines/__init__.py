@@ -8,6 +8,7 @@ from pathlib import Path
 from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.engines.duckdb import database_file, open_duckdb
 from smelt.engines.engine import Engine, EngineError, Lease, Session, Stored
+from smelt.engines.sessions import Gate
 from smelt.planning.capabilities import ENGINES
 from smelt.project.targets import Target
 from smelt.statements.tables import Tables
@@ -37,7 +38,7 @@ def connect(
     from smelt.engines.server import Link
 
     assert tables
-    link = Link(target, tables.dialect(target.type), tables.schemas, read_only, trace, lease)
+    link = Link(target, tables.dialect(target.type), tables.schemas, read_only, Gate(trace), lease)
     if target.type == "postgres":
         from smelt.engines.postgres import Postgres
 
@@ -54,9 +55,9 @@ def lease(target: Target) -> AbstractContextManager[Lease]:
         from smelt.engines import postgres
 
         return postgres.lease(target)
-    from smelt.engines import trino
+    from smelt.engines import trino_lease
 
-    return trino.lease(target)
+    return trino_lease.lease(target)
 
 
 def database_of(project_dir: Path, target: Target) -> Path | str:

@@ -1,7 +1,6 @@
 """A DuckDB file, with one cursor for each thread."""
 
 import re
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, chdir, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from smelt.analysis.query import quoted
 from smelt.analysis.sandbox import SESSION
 from smelt.diagnostics import Diagnostic
 from smelt.engines.engine import EngineError, Stored
+from smelt.engines.sessions import Gate, Sessions
 from smelt.project.targets import Target
 from smelt.statements.sql import text
 
@@ -40,7 +40,7 @@ def database_file(project_dir: Path, target: Target) -> Path:
     return project_dir.absolute() / Path(target.database or "").expanduser()
 
 
-class DuckDB:
+class DuckDB(Sessions["_Session"]):
     hasher = duckdb.__version__
 
     def __init__(
@@ -49,24 +49,9 @@ class DuckDB:
         catalog_name: str,
         trace: Callable[[str], None] | None,
     ) -> None:
+        super().__init__(Gate(trace))
         self._connection = connection
         self._catalog_name = catalog_name
-        self._trace = trace
-        self._sessions: dict[int, _Session] = {}
-        self._interrupted = threading.Event()
-
-    def session(self) -> "_Session":
-        thread = threading.get_ident()
-        if thread not in self._sessions:
-            cursor = self._connection.cursor()
-            cursor.execute(f"USE {quoted(self._catalog_name)}.main")
-            self._sessions[thread] = _Session(cursor, self._trace, self._interrupted)
-        return self._sessions[thread]
-
-    def interrupt(self) -> None:
-        self._interrupted.set()
-        for session in list(self._sessions.values()):
-            session.cursor.interrupt()
 
     def create_schema(self, name: str) -> None:
         self.session().execute(f"CREATE SCHEMA IF NOT EXISTS {quoted(name)}")
@@ -83,25 +68,26 @@ class DuckDB:
             found[key] = found[key[1:]] = Stored(kind, comment, columns.get(relation, {}))
         return found
 
-    def close(self) -> None:
-        for session in self._sessions.values():
-            session.cursor.close()
+    def _new_session(self) -> "_Session":
+        cursor = self._connection.cursor()
+        cursor.execute(f"USE {quoted(self._catalog_name)}.main")
+        return _Session(cursor, self._gate)
 
 
 class _Session:
-    def __init__(
-        self,
-        cursor: duckdb.DuckDBPyConnection,
-        trace: Callable[[str], None] | None,
-        interrupted: threading.Event,
-    ) -> None:
-        self.cursor = cursor
-        self._trace = trace
-        self._interrupted = interrupted
+    def __init__(self, cursor: duckdb.DuckDBPyConnection, gate: Gate) -> None:
+        self._cursor = cursor
+        self._gate = gate
+
+    def cancel(self) -> None:
+        self._cursor.interrupt()
+
+    def close(self) -> None:
+        self._cursor.close()
 
     def execute(self, sql: str) -> int:
         rows = self.rows(sql)
-        return int(rows[0][0]) if rows and self.cursor.description[0][0] == "Count" else 0
+        return int(rows[0][0]) if rows and self._cursor.description[0][0] == "Count" else 0
 
     def script(self, statements: Sequence[str]) -> list[int]:
         return list(map(self.execute, statements))
@@ -119,12 +105,9 @@ class _Session:
         return nullcontext()  # No other process can write while the file is open.
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        if self._interrupted.is_set():
-            raise EngineError(Diagnostic("Interrupted", "the run was interrupted"))
-        if self._trace:
-            self._trace(sql)
+        self._gate.admit(sql)
         try:
-            return self.cursor.execute(sql).fetchall()
+            return self._cursor.execute(sql).fetchall()
         except duckdb.Error as error:
             raise EngineError(Diagnostic("EngineError", _headline(error))) from error
 
@@ -136,7 +119,7 @@ class _Session:
             self.rows("COMMIT")
         except BaseException:
             with suppress(duckdb.Error):  # A failed commit has rolled back already.
-                self.cursor.rollback()
+                self._cursor.rollback()
             raise
 
 

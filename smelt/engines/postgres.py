@@ -10,18 +10,10 @@ import psycopg
 from smelt.analysis.query import quoted
 from smelt.diagnostics import Diagnostic
 from smelt.dialects import Statement
+from smelt.engines import server
 from smelt.engines.engine import EngineError, Stored
 from smelt.engines.postgres_swaps import Swaps
-from smelt.engines.server import (
-    Answer,
-    ConnectionLost,
-    Link,
-    Rows,
-    Server,
-    ServerSession,
-    catalog_of,
-    failure,
-)
+from smelt.engines.server import Answer, ConnectionLost, Link, Rows, failure
 from smelt.project.targets import Target
 from smelt.statements.sql import text
 
@@ -46,7 +38,7 @@ FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid {_USERS}
 AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum"""
 
 
-class Postgres(Server["_Session"]):
+class Postgres(server.Server["_Session"]):
     @property
     def hasher(self) -> str:
         return f"postgres {self.session().connection.info.server_version // 10_000}"
@@ -59,7 +51,7 @@ class Postgres(Server["_Session"]):
 
     def catalog(self) -> dict[tuple[str, ...], Stored]:
         session = self.session()
-        found = catalog_of(session.read(_RELATIONS), session.read(_COLUMNS))
+        found = server.catalog_of(session.read(_RELATIONS), session.read(_COLUMNS))
         database = session.connection.info.dbname.lower()
         return found | {(database, *path): stored for path, stored in found.items()}
 
@@ -67,7 +59,7 @@ class Postgres(Server["_Session"]):
         return _Session(self._link)
 
 
-class _Session(ServerSession):
+class _Session(server.ServerSession):
     def __init__(self, link: Link) -> None:
         super().__init__(link)
         self.connection = _connect(link.target, read_only=link.read_only)
@@ -136,8 +128,7 @@ class _Session(ServerSession):
 
     def _fill(self, table: str, types: list[str], rows: Rows) -> None:
         statement = f"COPY {table} FROM STDIN"
-        if self.link.trace:
-            self.link.trace(statement)
+        self.link.gate.admit(statement)
         with self._explained(), self.connection.cursor().copy(statement.encode()) as copy:
             for row in rows:
                 copy.write_row(row)
@@ -179,8 +170,7 @@ def lease(target: Target) -> Iterator[_Lease]:
                 f"SELECT pg_try_advisory_lock({_key(target, _RUN)})".encode()
             )
             if taken.fetchall() != [(True,)]:
-                message = f"the schema {target.schema_} is locked by another run"
-                raise EngineError(Diagnostic("StateLocked", message, remedy="wait for it to end"))
+                raise server.locked_out(target, "wait for it to end")
             connection.execute(f"SELECT pg_advisory_xact_lock({_key(target, _COMMIT)})".encode())
         except psycopg.Error as error:
             raise EngineError(failure(target, "CannotConnect", error)) from None

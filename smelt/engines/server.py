@@ -1,11 +1,10 @@
-"""What the engines that run as servers share: a session for each thread, and translation."""
+"""What the engines that run as servers share: translation, and the wording of failures."""
 
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import duckdb
 
@@ -14,6 +13,7 @@ from smelt.analysis.sandbox import SESSION
 from smelt.diagnostics import Diagnostic
 from smelt.dialects import Dialect, Statement, Table
 from smelt.engines.engine import EngineError, Lease, Stored
+from smelt.engines.sessions import Gate, S, Sessions
 from smelt.project.targets import Target
 
 Rows = list[tuple[Any, ...]]
@@ -46,9 +46,8 @@ class Link:
     schemas: Callable[[], Iterable[tuple[str, ...]]] = tuple
     """Those that the project names, in lower case, each perhaps after its catalog."""
     read_only: bool = False
-    trace: Callable[[str], None] | None = None
+    gate: Gate = field(default_factory=Gate)
     lease: Lease | None = None
-    interrupted: threading.Event = field(default_factory=threading.Event)
 
 
 class ServerSession(ABC):
@@ -103,10 +102,7 @@ class ServerSession(ABC):
         return self.send(native).rows
 
     def send(self, native: str) -> Answer:
-        if self.link.interrupted.is_set():
-            raise EngineError(Diagnostic("Interrupted", "the run was interrupted"))
-        if self.link.trace:
-            self.link.trace(native)
+        self.link.gate.admit(native)
         return self._send(native)
 
     def _play(self, dialect: Dialect, statements: Sequence[str]) -> list[int]:
@@ -128,39 +124,11 @@ class ServerSession(ABC):
     def _fill(self, table: str, types: list[str], rows: Rows) -> None:
         """Add rows whose values are text."""
 
-    @abstractmethod
-    def cancel(self) -> None:
-        """Called from another thread."""
 
-    @abstractmethod
-    def close(self) -> None: ...
-
-
-S = TypeVar("S", bound=ServerSession)
-
-
-class Server(ABC, Generic[S]):
+class Server(Sessions[S]):
     def __init__(self, link: Link) -> None:
+        super().__init__(link.gate)
         self._link = link
-        self._sessions: dict[int, S] = {}
-
-    def session(self) -> S:
-        thread = threading.get_ident()
-        if thread not in self._sessions:
-            self._sessions[thread] = self._new_session()
-        return self._sessions[thread]
-
-    def interrupt(self) -> None:
-        self._link.interrupted.set()
-        for session in list(self._sessions.values()):
-            session.cancel()
-
-    def close(self) -> None:
-        for session in self._sessions.values():
-            session.close()
-
-    @abstractmethod
-    def _new_session(self) -> S: ...
 
 
 def catalog_of(relations: Rows, columns: Rows) -> dict[tuple[str, ...], Stored]:
@@ -181,6 +149,11 @@ def failure(target: Target, code: str, error: object, remedy: str = "") -> Diagn
     for secret in filter(None, secrets):
         message = message.replace(secret, "***")
     return Diagnostic(code, message.strip().partition("\n")[0], remedy=remedy)
+
+
+def locked_out(target: Target, remedy: str) -> EngineError:
+    message = f"the schema {target.schema_} is locked by another run"
+    return EngineError(Diagnostic("StateLocked", message, remedy=remedy))
 
 
 def _duckdb_type(native: str) -> str:

@@ -11,8 +11,8 @@ from smelt.project.models import Model
 from smelt.runner.changes import Surveyor
 from smelt.runner.incremental import maintain
 from smelt.runner.inventory import Inventory
-from smelt.runner.ledger import Mark
 from smelt.runner.model_run import ModelRun
+from smelt.runner.records import Mark
 from smelt.runner.request import Request
 from smelt.runner.results import Built
 from smelt.runner.whole_models import define_view, inline, refresh_table, replace_unplanned

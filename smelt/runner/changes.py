@@ -8,9 +8,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from smelt.analysis.facts import ColumnFacts
-from smelt.analysis.functions import family_of_type
-from smelt.analysis.timeline import Drift
 from smelt.planning.bounds import microseconds
 from smelt.planning.evolution import reached
 from smelt.planning.inputs import Input
@@ -18,7 +15,8 @@ from smelt.planning.profile import Profile
 from smelt.planning.window import Window
 from smelt.runner import stamps
 from smelt.runner.inventory import Inventory
-from smelt.runner.ledger import Entry, Seen
+from smelt.runner.layouts import feed_identity, follows_writes, layout_of
+from smelt.runner.records import Entry, Seen
 from smelt.runner.redefinitions import fractions_of, redefined_since
 from smelt.statements.compiler import Compiler
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
@@ -86,22 +84,23 @@ class Surveyor:
         self, profile: Profile, read: Input, seen: Seen, window: Window | None, *, probing: bool
     ) -> Change:
         append_only = read.mutation == "append_only"
-        if append_only and seen.stamps and not seen.append_only:
-            # The promise is new, so it says nothing of what has happened since the last look.
+        is_new_promise = append_only and bool(seen.stamps) and not seen.append_only
+        fractions = fractions_of(self.inventory, read.name)
+        probing = probing or is_new_promise
+        layout = layout_of(self.compiler, profile, read, fractions or (), probing=probing)
+        if is_new_promise:  # It says nothing of what has happened since the last look.
             read, window = replace(read, mutation=None), None
-        layout = self._layout(profile, read)
-        by_writes = read.kind == "model" and self._follows_writes(profile, read, layout)
+        by_writes = follows_writes(self.compiler, profile, read, layout)
         label = f"{layout} by {'writes' if by_writes else 'stamps'}"
         # What was kept in other terms says nothing of which rows have come or gone.
         reset = seen.layout not in ("", label)
-        seen = Seen(label) if reset else seen._replace(layout=label)
-        fractions = fractions_of(self.inventory, read.name)
-        seen = seen._replace(append_only=append_only, fractions=fractions)
+        seen = Seen() if reset else seen
+        seen = seen._replace(layout=label, append_only=append_only, fractions=fractions)
         if upstream := self.inventory.entry(read.name):
             change = self._in_model(profile, read, seen, upstream, None if by_writes else layout)
         else:
-            limiting = None if reset or self._feed_identity(read) else window
-            change = self._in_table(profile, read, seen, limiting, probing=probing)
+            limiting = None if reset or feed_identity(self.compiler, read) else window
+            change = self._in_table(profile, read, seen, layout, limiting)
         return replace(change, unplaced=True, new_entries="") if reset else change
 
     def _in_model(
@@ -123,32 +122,28 @@ class Surveyor:
         return replace(change, seen=whole.seen, drift=max(change.drift, whole.drift))
 
     def _in_table(
-        self, profile: Profile, read: Input, seen: Seen, window: Window | None, *, probing: bool
+        self, profile: Profile, read: Input, seen: Seen, layout: Layout, window: Window | None
     ) -> Change:
         """Nothing says where it has changed, unless the run's window does."""
-        layout, scope = self._layout(profile, read), EVERYTHING
+        scope = EVERYTHING
         if window and layout.unit and window.integers == read.integer_axis:
             scope = arrived(read, window)
-        if probing and layout.unit and read.mutation == "append_only":
-            layout = layout._replace(rising=self._rising(read, seen))
-        change = self._surveyed(read, seen, layout, scope, probing=probing)
+        change = self._surveyed(read, seen, layout, scope)
         if profile.folds and profile.environment.capabilities.shared:
             # A partition may arrive at any moment. Recomputed now, it would be folded in again.
             change = replace(change, leaves_rows_out=True)
         elif scope != EVERYTHING and (profile.folds or not profile.reach):
             change = replace(change, leaves_rows_out=self._has_uncovered_rows(change))
-        if len(identity := self._feed_identity(read)) == 1 and change:
+        if len(identity := feed_identity(self.compiler, read)) == 1 and change:
             change = self._with_new_entries(change, seen, identity[0])
         return change
 
-    def _surveyed(
-        self, read: Input, seen: Seen, layout: Layout, scope: Ranges, *, probing: bool = False
-    ) -> Change:
-        unit, hashed = layout.unit, self._hashed(read, probing=probing)
+    def _surveyed(self, read: Input, seen: Seen, layout: Layout, scope: Ranges) -> Change:
+        unit = layout.unit
         scope = scope.whole(unit) if unit else EVERYTHING
-        rows = self.ask(survey_query(self.compiler, read.name, layout, scope, hashed))
-        if hashed:
-            hasher = repr([self.inventory.engine.hasher, hashed, seen.fractions])
+        rows = self.ask(survey_query(self.compiler, read.name, layout, scope))
+        if layout.hashed:
+            hasher = repr([self.inventory.hasher, layout.hashed, seen.fractions])
             seen = stamps.in_terms_of(seen, hasher, tuple(c.name for c in layout.rising))
         before = seen.stamps
         horizon = self.now - microseconds(read.retention) if read.retention and unit else None
@@ -168,7 +163,7 @@ class Surveyor:
             seen = seen._replace(frontier=unit.following(max(past)))
         if layout.rising and compared.outgrown:
             peaks = {start: stamp.peaks for start, stamp in compared.outgrown.items()}
-            query = up_to_peaks_query(self.compiler, read.name, layout, peaks, hashed)
+            query = up_to_peaks_query(self.compiler, read.name, layout, peaks)
             compared = compared.given_rows_up_to_peaks(self.ask(query))
         tracked = [column.name for column in layout.tracked]
         events = [
@@ -202,47 +197,6 @@ class Surveyor:
         intact = last is not None and digest == sum(s.digest or 0 for s in before.stamps.values())
         entries = entries_after(self.compiler, name, identity, last) if last and intact else ""
         return replace(change, seen=change.seen._replace(last_entry=newest), new_entries=entries)
-
-    def _layout(self, profile: Profile, read: Input) -> Layout:
-        if not read.clock or not profile.cells:
-            return Layout(None, None, ())
-        facts, reach = self.compiler.facts(read.name), profile.reach.get(read.name)
-        names = {column for column, _ in reach.spans} if reach else set()
-        steps = (step for r in profile.reach.values() for _, span in r.spans for step in span.steps)
-        if read.clock.event_column and Drift(read.name) in steps:
-            names.add(read.clock.event_column)
-        tracked = (facts.column(name) for name in sorted(names - {read.clock.column}))
-        return Layout(
-            facts.column(read.clock.column), read.clock.unit, tuple(filter(None, tracked))
-        )
-
-    def _follows_writes(self, profile: Profile, read: Input, layout: Layout) -> bool:
-        """Whether the ranges that an upstream model wrote are enough to go on."""
-        by_ranges = self.compiler.profile(read.name).reach and profile.reach and not profile.folds
-        simple = layout.partition and not layout.partition.nullable and not layout.tracked
-        return not profile.cells or bool(by_ranges and simple)
-
-    def _hashed(self, read: Input, *, probing: bool) -> tuple[str, ...]:
-        """A count shows what an append-only source gained, and a feed names each of its entries."""
-        if read.mutation == "append_only" and not probing:
-            return ()
-        everything = tuple(column.name for column in self.compiler.facts(read.name).columns)
-        return self._feed_identity(read) or everything
-
-    def _rising(self, read: Input, seen: Seen) -> tuple[ColumnFacts, ...]:
-        """The first integer, and the event time. A wrong guess only finds less."""
-        facts, clock = self.compiler.facts(read.name), read.clock
-        assert clock
-        unfit = [facts.column(name) for name in (clock.column, *(seen.fractions or ()))]
-        ids = [c for c in facts.columns if family_of_type(c.type) == "integer" and c not in unfit]
-        time = facts.column(clock.event_column or clock.column)
-        return (*ids[:1], *([time] if time and family_of_type(time.type) == "timestamp" else []))
-
-    def _feed_identity(self, read: Input) -> tuple[str, ...]:
-        if read.mutation != "change_feed":
-            return ()
-        declared = self.compiler.workspace.project.source(read.name).mutation_profile
-        return declared.delta_identity if declared else ()
 
 
 def _written_since(upstream: Entry, seen: Seen, profile: Profile, read: Input) -> Ranges:

@@ -6,7 +6,7 @@ from operator import and_
 
 from smelt.planning.window import Window
 from smelt.runner.changes import Change
-from smelt.runner.ledger import EntryOf
+from smelt.runner.records import EntryOf
 from smelt.statements.ranges import NOTHING, Ranges, before
 
 

@@ -11,7 +11,7 @@ from smelt.planning.profile import Profile
 from smelt.planning.window import show_instant
 from smelt.project.names import short_name
 from smelt.runner.changes import Change
-from smelt.runner.ledger import Entry, Seen
+from smelt.runner.records import Entry, Seen
 from smelt.runner.work import Work
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges, before, is_open, needed, union
 

@@ -7,11 +7,11 @@ from smelt.planning.evolution import Evolution, signature_of
 from smelt.planning.profile import Technique
 from smelt.runner import guards
 from smelt.runner.changes import Change
-from smelt.runner.ledger import Entry, Mark, Seen, new_table_id
 from smelt.runner.model_run import ModelRun
+from smelt.runner.records import Entry, Mark, Seen, new_table_id
 from smelt.runner.request import Request
 from smelt.runner.self_reading import maintain_in_order
-from smelt.runner.work import Step, Work
+from smelt.runner.work import Action, Work
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges, union
 from smelt.statements.regions import WHOLE, Region
 
@@ -90,15 +90,15 @@ def _update(run: ModelRun, entry: Entry, evolution: Evolution) -> None:
     keeping = run.licensed(loss or guards.lost_by_repair(work, request.instant))
     recorded = run.recorded(entry, changes, request.window).redefined(evolution.added)
     ranges = work.dirty | work.unwritten
-    steps, batches = [*_backfill(run, work, evolution), *work.steps()], work.batches(ranges)
-    if not steps and not batches:
+    actions, batches = [*_backfill(run, work, evolution), *work.actions()], work.batches(ranges)
+    if not actions and not batches:
         if recorded != entry:
             run.commit(recorded)
         return
-    regions = [step.region for step in steps] + ([work.region(ranges)] if ranges else [])
+    regions = [action.region for action in actions] + ([work.region(ranges)] if ranges else [])
     _check(run, work, regions, creating=False)
-    steps += map(work.rewrite, batches[:1])
-    techniques = "+".join(dict.fromkeys(step.technique for step in steps))
+    actions += map(work.rewrite, batches[:1])
+    techniques = "+".join(dict.fromkeys(action.technique for action in actions))
     run.describe(techniques, evolution.why, work.affected)
     recorded = replace(
         recorded,
@@ -107,7 +107,7 @@ def _update(run: ModelRun, entry: Entry, evolution: Evolution) -> None:
         unverified=(entry.unverified - ranges) | work.unverified(work.affected),
         runs=entry.runs + 1,
     )
-    _rewrite_in_batches(run, work, batches[1:], run.commit(recorded, keeping, steps))
+    _rewrite_in_batches(run, work, batches[1:], run.commit(recorded, keeping, actions))
 
 
 def _work(
@@ -123,17 +123,17 @@ def _work(
     return work
 
 
-def _backfill(run: ModelRun, work: Work, evolution: Evolution) -> Iterator[Step]:
+def _backfill(run: ModelRun, work: Work, evolution: Evolution) -> Iterator[Action]:
     techniques, region = run.techniques, work.region(work.entry.extent)
     present = {name.lower() for name in run.stored.columns} if run.stored else set()
     adding = techniques.add_columns(c for c in evolution.added if c.lower() not in present)
     if evolution.in_place or (evolution.added and not evolution.merged):
         filling = techniques.in_place_update(evolution.in_place) if evolution.in_place else []
-        yield Step(Technique.IN_PLACE_UPDATE, adding + filling, WHOLE, NOTHING)
+        yield Action(Technique.IN_PLACE_UPDATE, adding + filling, WHOLE, NOTHING)
         adding = []
     if merged := evolution.merged:
         filling = techniques.column_scoped_merge(merged, region, suppressed=False)
-        yield Step(Technique.COLUMN_SCOPED_MERGE, adding + filling, region, NOTHING)
+        yield Action(Technique.COLUMN_SCOPED_MERGE, adding + filling, region, NOTHING)
 
 
 def _has_sound_key(run: ModelRun, region: Region) -> bool:

@@ -6,7 +6,8 @@ from smelt.analysis.definition import recipe
 from smelt.engines import Engine, Stored
 from smelt.planning.evolution import terms_of
 from smelt.planning.profile import Profile
-from smelt.runner.ledger import Entry, Ledger, Mark
+from smelt.runner.ledger import Ledger
+from smelt.runner.records import Entry, Mark
 from smelt.statements.compiler import Compiler
 from smelt.statements.ranges import Ranges
 from smelt.statements.tables import LEDGER
@@ -23,6 +24,7 @@ class Inventory:
         self.compiler = compiler
         self.engine = engine
         self._catalog = engine.catalog()
+        self.hasher = engine.hasher
         config = compiler.workspace.project.config
         self.capabilities = environment_of(config, compiler.target_name).capabilities
         self.ledger = Ledger(

@@ -8,7 +8,7 @@ snapshot, or where it cannot, surveys again after its write and doubts whatever 
 
 from smelt.planning.inputs import Input
 from smelt.planning.profile import Profile
-from smelt.runner.ledger import Seen, Stamp
+from smelt.runner.records import Seen, Stamp
 
 
 def unsteady_sources(profile: Profile) -> list[Input]:

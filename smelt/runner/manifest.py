@@ -23,7 +23,7 @@ SECTIONS: dict[Kind, Literal["external_steps", "seeds", "models", "checks"]] = {
 }
 
 
-class Entry(TypedDict):
+class Part(TypedDict):
     """What later commands read of one part of a run."""
 
     outcome: Outcome
@@ -43,10 +43,10 @@ class Manifest(TypedDict):
     window: str | None
     started_at: datetime
     completed_at: datetime | None
-    models: dict[str, Entry]
-    external_steps: NotRequired[dict[str, Entry]]
-    seeds: NotRequired[dict[str, Entry]]
-    checks: NotRequired[dict[str, Entry]]
+    models: dict[str, Part]
+    external_steps: NotRequired[dict[str, Part]]
+    seeds: NotRequired[dict[str, Part]]
+    checks: NotRequired[dict[str, Part]]
 
 
 def run_id(now: datetime) -> str:
@@ -82,7 +82,7 @@ def past_runs(deployment: Deployment) -> Iterator[Manifest | Diagnostic]:
             yield Diagnostic("UnreadableManifest", message, remedy="delete it", severity="warning")
 
 
-def entries(manifest: Manifest) -> Iterator[tuple[Kind, str, Entry]]:
+def entries(manifest: Manifest) -> Iterator[tuple[Kind, str, Part]]:
     for kind, section in SECTIONS.items():
         for name, entry in manifest.get(section, {}).items():
             yield kind, name, entry

@@ -21,12 +21,12 @@ from smelt.runner.changes import Change, Surveyor
 from smelt.runner.coverage import coverage_after
 from smelt.runner.inventory import text_digest
 from smelt.runner.isolation import doubting, unsteady_sources
-from smelt.runner.ledger import Entry, Mark, Seen
 from smelt.runner.probes import is_due, run_probes
+from smelt.runner.records import Entry, Mark, Seen
 from smelt.runner.redefinitions import redefined_since
 from smelt.runner.request import Request
 from smelt.runner.results import Built
-from smelt.runner.work import Step
+from smelt.runner.work import Action
 from smelt.statements.ranges import Ranges, is_open, union
 from smelt.statements.regions import Region
 from smelt.statements.techniques import Techniques
@@ -199,7 +199,7 @@ class ModelRun:
         return changed
 
     def commit(
-        self, entry: Entry, opening: Sequence[str] = (), steps: Iterable[Step] = ()
+        self, entry: Entry, opening: Sequence[str] = (), actions: Iterable[Action] = ()
     ) -> Entry:
         """The data and the record of it, in one transaction."""
         ledger, name = self.ledger, self.profile.name
@@ -209,15 +209,15 @@ class ModelRun:
         creates = any(statement.startswith(creation) for statement in opening)
         ledger.prepare(self.session)
         if not self.profile.environment.capabilities.transactions:
-            steps = list(steps)
+            actions = list(actions)
             self._foretell(
-                steps, replaces=creates and bool(self.mark and self.mark.table == mark.table)
+                actions, replaces=creates and bool(self.mark and self.mark.table == mark.table)
             )
         with self.session.transaction():
             self.execute([*opening, *[marking] * creates])
-            for step in steps:
-                if self.execute(step.statements):
-                    entry = entry.wrote(step.writes, step.columns)
+            for action in actions:
+                if self.execute(action.statements):
+                    entry = entry.wrote(action.writes, action.columns)
             if not creates and mark != self.mark:
                 self.session.execute(marking)
             if self.built.wrote and not self._in_snapshot:
@@ -227,10 +227,10 @@ class ModelRun:
         ledger.committed(name, entry)
         return entry
 
-    def _foretell(self, steps: Sequence[Step], *, replaces: bool) -> None:
+    def _foretell(self, actions: Sequence[Action], *, replaces: bool) -> None:
         """Where the record follows the data, leave one that is safe if the run dies between."""
         ledger, name = self.ledger, self.profile.name
-        old, ranges = self.inventory.entry(name), union(step.writes for step in steps)
+        old, ranges = self.inventory.entry(name), union(action.writes for action in actions)
         if old and replaces:
             ledger.write(self.session, name, old, until_marked=self.text)
         elif old and ranges:

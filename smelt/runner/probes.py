@@ -62,6 +62,6 @@ def run_probes(
 def _violation(profile: Profile, probe: Probe, found: list[tuple[Any, ...]]) -> Diagnostic:
     words = {"model": profile.name, "input": short_name(probe.input), "last": probe.columns[-1]}
     samples = "; ".join(sample for _, sample in found)
-    message = f"{found[0][0]} {_BROKEN[probe.code].format(**words)} ({samples})"
+    message = f"{_BROKEN[probe.code].format(**words)} ({found[0][0]:,} in all: {samples})"
     remedy = f"mend the data, or correct the declared {probe.fact.rstrip(':')}"
     return Diagnostic(probe.code, message, probe.location, remedy)

@@ -5,7 +5,7 @@ from smelt.analysis.functions import family_of_type
 from smelt.planning.evolution import Redefined, together
 from smelt.project.entries import Kind
 from smelt.runner.inventory import Inventory
-from smelt.runner.ledger import Seen
+from smelt.runner.records import Seen
 
 
 def redefined_since(inventory: Inventory, name: str, seen: Seen) -> Redefined:

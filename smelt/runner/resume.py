@@ -8,7 +8,7 @@ from smelt.planning.window import Window, parse_period
 from smelt.project.entries import Kind
 from smelt.project.functions import VARIABLE
 from smelt.runner.deployment import Deployment
-from smelt.runner.manifest import Entry, Manifest, entries, is_stateless, past_runs
+from smelt.runner.manifest import Manifest, Part, entries, is_stateless, past_runs
 from smelt.runner.results import Node, Outcome, Result, Resumed, Run
 
 
@@ -82,7 +82,7 @@ def _made_by(deployment: Deployment, name: str) -> tuple[str, ...]:
     return () if deployment.materialization(name) == "ephemeral" else (name,)
 
 
-def _is_done(entry: Entry) -> bool:
+def _is_done(entry: Part) -> bool:
     return entry["outcome"] is Outcome.SUCCESS or "resumed_from" in entry
 
 

@@ -9,9 +9,9 @@ from smelt.diagnostics import Diagnostic, SmeltError
 from smelt.planning.evolution import signature_of
 from smelt.planning.profile import Technique
 from smelt.runner import guards
-from smelt.runner.ledger import Entry, new_table_id
 from smelt.runner.model_run import ModelRun
-from smelt.runner.work import Step, Work
+from smelt.runner.records import Entry, new_table_id
+from smelt.runner.work import Action, Work
 from smelt.statements.ranges import EVERYTHING, NOTHING, Ranges
 from smelt.statements.regions import WHOLE, Region
 from smelt.statements.surveys import extremes_query
@@ -41,13 +41,13 @@ def maintain_in_order(run: ModelRun) -> None:
         onward = Ranges([(work.affected.start, EVERYTHING.end)]) if work else NOTHING
         unverified = (entry.unverified - work.affected) | work.unverified(work.affected)
         recorded = replace(recorded, extent=entry.extent | work.affected, unverified=unverified)
-        run.commit(replace(recorded, runs=entry.runs + 1), opening, _steps(run, work, onward))
+        run.commit(replace(recorded, runs=entry.runs + 1), opening, _actions(run, work, onward))
     elif recorded != entry:
         run.commit(recorded)
 
 
-def _steps(run: ModelRun, work: Work, onward: Ranges) -> Iterator[Step]:
-    """Runs inside the transaction, since it looks at the table as the earlier steps leave it."""
+def _actions(run: ModelRun, work: Work, onward: Ranges) -> Iterator[Action]:
+    """Runs inside the transaction, since it looks at the table as the earlier actions leave it."""
     clock, techniques = run.profile.clock, run.techniques
     column = clock and run.profile.facts.column(clock.column)
     assert clock and column
@@ -68,7 +68,7 @@ def _steps(run: ModelRun, work: Work, onward: Ranges) -> Iterator[Step]:
         regions.append(Region(f"{quoted(column.name)} IS NULL", {}))
     statements = [statement for region in regions for statement in techniques.delete_insert(region)]
     run.describe(Technique.DELETE_INSERT, "in time order", changed)
-    yield Step(Technique.DELETE_INSERT, statements, WHOLE, EVERYTHING if untimed else changed)
+    yield Action(Technique.DELETE_INSERT, statements, WHOLE, EVERYTHING if untimed else changed)
     run.probe([WHOLE], {change.read.name for change in work.changes if change})
     run.built.warnings += tuple(guards.odd_times(work.changes, work.request.instant))
 

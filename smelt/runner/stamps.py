@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from smelt.analysis.timeline import Unit
-from smelt.runner.ledger import Seen, Stamp, Stamps
+from smelt.runner.records import Seen, Stamp, Stamps
 from smelt.statements.ranges import Ranges
 
-Difference: TypeAlias = Literal["new", "grown", "altered"]
+Shift: TypeAlias = Literal["new", "grown", "altered"]
 
 _MOST_OUTGROWN = 100  # Each adds a condition that every row is tested by.
 
@@ -20,7 +20,7 @@ _MOST_OUTGROWN = 100  # Each adds a condition that every row is tested by.
 class Comparison(NamedTuple):
     stamps: Stamps
     """What to keep for the next comparison."""
-    differences: dict[int | None, Difference]
+    differences: dict[int | None, Shift]
     involved: list[Stamp]
     """The stamps of the partitions that differ, old and new."""
     outgrown: dict[int, Stamp]
@@ -35,7 +35,7 @@ class Comparison(NamedTuple):
                 differences[start] = "altered"
         return self._replace(differences=differences)
 
-    def ranges(self, kind: Difference, unit: Unit) -> Ranges:
+    def ranges(self, kind: Shift, unit: Unit) -> Ranges:
         starts = (start for start, found in self.differences.items() if found == kind)
         return partitions(starts, unit)
 
@@ -54,7 +54,7 @@ def compare(
     append_only: bool,
 ) -> Comparison:
     stamps = dict(before)
-    differences: dict[int | None, Difference] = {}
+    differences: dict[int | None, Shift] = {}
     for start in {s for s in before if s is None or surveyed(s)} | found.keys():
         old, new = before.get(start), found.get(start)
         if old and start is not None and expired(start) and (not new or new.rows < old.rows):
@@ -101,7 +101,7 @@ def drift(stamps: Stamps, column: int, unit: Unit) -> int:
     return furthest
 
 
-def _difference(old: Stamp | None, new: Stamp | None, *, append_only: bool) -> Difference | None:
+def _difference(old: Stamp | None, new: Stamp | None, *, append_only: bool) -> Shift | None:
     if old is None or new is None:
         return "new" if new else "altered"
     if old.rows != new.rows:

@@ -6,8 +6,8 @@ from smelt.analysis.definition import recipe
 from smelt.analysis.facts import Level
 from smelt.planning.evolution import Evolution, signature_of
 from smelt.runner.inventory import Inventory
-from smelt.runner.ledger import Entry, Mark, new_table_id
 from smelt.runner.model_run import ModelRun
+from smelt.runner.records import Entry, Mark, new_table_id
 from smelt.runner.results import Built
 from smelt.statements.ranges import EVERYTHING, NOTHING
 from smelt.statements.regions import WHOLE

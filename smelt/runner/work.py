@@ -8,7 +8,7 @@ from smelt.analysis.facts import Reach
 from smelt.analysis.timeline import DAY
 from smelt.planning.profile import Cell, Profile, Technique
 from smelt.runner.changes import Change
-from smelt.runner.ledger import Entry
+from smelt.runner.records import Entry
 from smelt.runner.request import Request
 from smelt.runner.stamps import partitions
 from smelt.statements.compiler import Compiler
@@ -23,7 +23,7 @@ from smelt.statements.regions import (
 from smelt.statements.techniques import Techniques
 
 
-class Step(NamedTuple):
+class Action(NamedTuple):
     technique: Technique
     statements: list[str]
     region: Region
@@ -34,7 +34,7 @@ class Step(NamedTuple):
 
 @dataclass
 class Work:
-    """Decides as it is built. `steps` then gives the SQL."""
+    """Decides as it is built. `actions` then gives the SQL."""
 
     compiler: Compiler
     profile: Profile
@@ -91,31 +91,32 @@ class Work:
         by_ranges = self._window_applies and self.profile.reach and not self.profile.folds
         return self.affected if by_ranges else EVERYTHING
 
-    def steps(self) -> Iterator[Step]:
+    def actions(self) -> Iterator[Action]:
         """All but the rewriting of ranges, which `batches` cuts up."""
         techniques = self.techniques
         for change in self.folds:
             rows = {change.read.name: partitions_of(self.compiler, change.read, change.new)}
             suppressed = self._cells(change)[0].suppressed
             statements = techniques.keyed_fold(rows, suppressed=suppressed)
-            yield Step(Technique.KEYED_FOLD, statements, Region("", rows), self._footprint(change))
+            region = Region("", rows)
+            yield Action(Technique.KEYED_FOLD, statements, region, self._footprint(change))
         for change in self.regroups if self.dirty != EVERYTHING else ():
             added = change.new_entries or partitions_of(
                 self.compiler, change.read, change.partitions
             )
             region = self.region(EVERYTHING)
             statements = techniques.per_group_recompute(change.read.name, added, region)
-            yield Step(Technique.PER_GROUP_RECOMPUTE, statements, region, self._footprint(change))
+            yield Action(Technique.PER_GROUP_RECOMPUTE, statements, region, self._footprint(change))
         for cell, ranges in self.merges:
             region = self.region(ranges)
             merge = techniques.column_scoped_merge(cell.columns, region, suppressed=cell.suppressed)
-            yield Step(cell.technique, merge, region, ranges, cell.columns)
+            yield Action(cell.technique, merge, region, ranges, cell.columns)
 
-    def rewrite(self, ranges: Ranges) -> Step:
+    def rewrite(self, ranges: Ranges) -> Action:
         region = self.region(ranges)
         by_region = self.profile.reach or self.profile.model.settings.grain == "partition"
         technique = Technique.DELETE_INSERT if by_region else Technique.PER_GROUP_RECOMPUTE
-        return Step(technique, self.techniques.delete_insert(region), region, ranges)
+        return Action(technique, self.techniques.delete_insert(region), region, ranges)
 
     def batches(self, ranges: Ranges) -> list[Ranges]:
         clock, size = self.profile.clock, self.request.batch_size

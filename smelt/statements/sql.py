@@ -7,13 +7,12 @@ from smelt.analysis.functions import family_of_type
 from smelt.analysis.query import quoted
 from smelt.analysis.timeline import DAY, DAYS
 from smelt.planning.window import show_instant
+from smelt.project.tokens import string_literal
 from smelt.statements.ranges import Ranges, is_open
 
+text = string_literal
+
 _YEAR_1, _YEAR_10000 = -719_162 * DAY, 2_932_897 * DAY
-
-
-def text(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"
 
 
 def names(columns: Iterable[str], of: str = "") -> str:

@@ -13,10 +13,11 @@ from smelt.statements.ranges import Ranges
 
 
 class Layout(NamedTuple):
-    partition: ColumnFacts | None
+    hashed: tuple[str, ...]
+    partition: ColumnFacts | None = None
     """None for an input that is summed up as a whole."""
-    unit: Unit | None
-    tracked: tuple[ColumnFacts, ...]
+    unit: Unit | None = None
+    tracked: tuple[ColumnFacts, ...] = ()
     """Other columns that a reader's reach is measured in."""
     rising: tuple[ColumnFacts, ...] = ()
     """Columns, such as an id, in which a row that is added probably exceeds those before it."""
@@ -26,9 +27,7 @@ class Layout(NamedTuple):
         return f"{columns} in {tuple(self.unit or ())}"
 
 
-def survey_query(
-    compiler: Compiler, name: str, layout: Layout, scope: Ranges, hashed: tuple[str, ...]
-) -> str:
+def survey_query(compiler: Compiler, name: str, layout: Layout, scope: Ranges) -> str:
     """For each partition: its start, rows, hash, rows with no time, extremes and peaks."""
     start, condition = "0", ""
     if (column := layout.partition) and layout.unit:
@@ -39,18 +38,15 @@ def survey_query(
     untimed = " OR ".join(f"{time} IS NULL" for time in times) or "FALSE"
     extremes = "".join(f", MIN({time}), MAX({time})" for time in times)
     peaks = "".join(f", MAX({_number(column)})" for column in layout.rising)
+    digest = _digest(layout.hashed)
     return (
-        f"SELECT {start}, COUNT(*), {_digest(hashed)}, COUNT(*) FILTER ({untimed}){extremes}"
-        f"{peaks} FROM ({compiler.rows(name, condition)}) AS surveyed GROUP BY 1"
+        f"SELECT {start}, COUNT(*), {digest}, COUNT(*) FILTER ({untimed}){extremes}{peaks} "
+        f"FROM ({compiler.rows(name, condition)}) AS surveyed GROUP BY 1"
     )
 
 
 def up_to_peaks_query(
-    compiler: Compiler,
-    name: str,
-    layout: Layout,
-    peaks: Mapping[int, Sequence[int | None]],
-    hashed: tuple[str, ...],
+    compiler: Compiler, name: str, layout: Layout, peaks: Mapping[int, Sequence[int | None]]
 ) -> str:
     """For each of these partitions: its start, and the rows and hash of what passes no peak."""
     partition, unit = layout.partition, layout.unit
@@ -62,8 +58,8 @@ def up_to_peaks_query(
         return sql.all_of(sql.within(partition, Ranges([(start, unit.following(start))])), *tests)
 
     rows = compiler.rows(name, sql.any_of([*map(below, peaks)]))
-    start = _start(partition, unit)
-    return f"SELECT {start}, COUNT(*), {_digest(hashed)} FROM ({rows}) AS surveyed GROUP BY 1"
+    start, digest = _start(partition, unit), _digest(layout.hashed)
+    return f"SELECT {start}, COUNT(*), {digest} FROM ({rows}) AS surveyed GROUP BY 1"
 
 
 def extremes_query(rows: str, column: ColumnFacts) -> str:

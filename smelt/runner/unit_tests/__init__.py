@@ -42,7 +42,7 @@ def run_unit_test(workspace: Workspace, name: str, seed: int) -> Verdict:
         mismatch = _try_cases(test, staged, random.Random(f"{seed} {name}"))
     except SmeltError as error:
         return Verdict(name, location, time.perf_counter() - started, error.diagnostics)
-    statements = (*(step.sql for step in staged.steps), staged.query)
+    statements = (*(creation.sql for creation in staged.creations), staged.query)
     seconds = time.perf_counter() - started
     return Verdict(name, test.location, seconds, (), mismatch, staged.invented, statements)
 
@@ -53,9 +53,9 @@ def _try_cases(test: UnitTest, staged: Stage, rng: random.Random) -> Mismatch | 
             for table in staged.inputs:
                 with _blaming(table.location, f"the rows of {table.name} cannot be loaded"):
                     create_mock(database, table, rng)
-            for step in staged.steps:
-                with _blaming(step.location, f"{step.name} failed"):
-                    database.execute(step.sql)
+            for creation in staged.creations:
+                with _blaming(creation.location, f"{creation.name} failed"):
+                    database.execute(creation.sql)
             with _blaming(test.sql_start, "the test's query failed"):
                 if mismatch := compare(database, staged.query, test):
                     return mismatch

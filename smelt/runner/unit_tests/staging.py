@@ -21,7 +21,7 @@ from smelt.workspace.order import depths
 from smelt.workspace.workspace import Workspace
 
 
-class Step(NamedTuple):
+class Creation(NamedTuple):
     name: str
     sql: str
     location: Location
@@ -29,7 +29,7 @@ class Step(NamedTuple):
 
 class Stage(NamedTuple):
     inputs: list[MockTable]
-    steps: list[Step]
+    creations: list[Creation]
     query: str
     invented: tuple[str, ...]
 
@@ -76,7 +76,9 @@ class _Stager:
         whole = whole.union(*(self._reads(name) - {name} for name in computed))
         depth = depths(computed, lambda name: self._reads(name) - {name})
         ordered = sorted(computed, key=lambda name: (depth[name], name))
-        steps = [step for name in ordered for step in self._steps(name, whole=name in whole)]
+        creations = [
+            creation for name in ordered for creation in self._creations(name, whole=name in whole)
+        ]
         query = self._query.with_inputs(
             lambda reference: quoted(CTE_MARK.join(filter(None, self._subjects[reference])))
         )
@@ -84,7 +86,7 @@ class _Stager:
         words = {token.text.lower() for one in queries for token in one.tokens}
         words |= {column for row in self._test.expected for column in row.values}
         invented = (f"{t.name}.{c}" for t in inputs for c in t.omitted if c.lower() in words)
-        return Stage(inputs, steps, query, tuple(invented))
+        return Stage(inputs, creations, query, tuple(invented))
 
     def _subject(self, reference: Reference) -> tuple[Reference, tuple[str, str]]:
         """The entity that an address in the test's query names, and the CTE within it if any."""
@@ -135,7 +137,7 @@ class _Stager:
             raise SmeltError(Diagnostic("UnknownTestInput", message, at, "mock it, with a row"))
         return MockTable.of_unknown_types(name, rows, at)
 
-    def _steps(self, name: str, *, whole: bool) -> Iterator[Step]:
+    def _creations(self, name: str, *, whole: bool) -> Iterator[Creation]:
         compiler, at = self._compiler, self._project.entries[name].location
         selects = {}
         for cte in {cte for model, cte in self._subjects.values() if model == name and cte}:
@@ -145,7 +147,7 @@ class _Stager:
         if whole:
             selects[name] = compiler.select(name)
         for table, select in selects.items():
-            yield Step(table, f"CREATE OR REPLACE TABLE {quoted(table)} AS {select}", at)
+            yield Creation(table, f"CREATE OR REPLACE TABLE {quoted(table)} AS {select}", at)
 
     def _ctes(self, name: str) -> dict[str, int]:
         """Where the text of each CTE ends, in the WITH that starts a model."""
