@@ -1,5 +1,7 @@
 """The project that a command means, and the names in it that a shell can complete."""
 
+import glob
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from smelt.project.loader import Project
     from smelt.workspace.workspace import Workspace
 
+_exists = os.path.exists  # Unlike Path's, it does not raise in a folder that is closed to us.
 _MISTAKEN_FOR_CONFIG = {
     "smelt.yaml": f"rename smelt.yaml to {CONFIG_FILE}",
     "dbt_project.yml": "smelt does not read dbt projects; start one of its own: `smelt init DIR`",
@@ -20,17 +23,22 @@ _MISTAKEN_FOR_CONFIG = {
 
 
 def find_project(given: Path | None) -> Path:
-    """The folder given, or else the nearest project at or above the working directory."""
-    start = given or Path()
-    if (start / CONFIG_FILE).exists():
-        return start
-    for folder in () if given else Path.cwd().parents:
-        config = folder / CONFIG_FILE
-        # A run invokes the project's steps, so one that another user left in /tmp will not do.
-        if config.exists() and config.stat().st_uid == start.stat().st_uid:
-            return folder
+    """The folder given, or else the nearest project."""
+    folder = given or nearest_project() or Path()
+    if _exists(folder / CONFIG_FILE):
+        return folder
     message = f"there is no {CONFIG_FILE} in {given or 'this folder or above it'}"
-    raise SmeltError(Diagnostic("ProjectNotFound", message, remedy=_remedy(start)))
+    raise SmeltError(Diagnostic("ProjectNotFound", message, remedy=_remedy(folder)))
+
+
+def nearest_project() -> Path | None:
+    """At or above the working directory."""
+    here = Path()
+    if _exists(here / CONFIG_FILE):
+        return here
+    configs = filter(_exists, (folder / CONFIG_FILE for folder in Path.cwd().parents))
+    # A run invokes the project's steps, so one that another user left in /tmp will not do.
+    return next((one.parent for one in configs if one.stat().st_uid == here.stat().st_uid), None)
 
 
 def open_workspace(project_dir: Path) -> "Workspace":
@@ -54,10 +62,12 @@ def complete_target(ctx: click.Context, _: click.Parameter, typed: str) -> list[
 
 def _remedy(folder: Path) -> str:
     for name, remedy in _MISTAKEN_FOR_CONFIG.items():
-        if (folder / name).exists():
+        if _exists(folder / name):
             return remedy
-    if below := sorted(folder.glob(f"*/{CONFIG_FILE}")):
-        return f"there is one in {below[0].parent}: go there, or pass it as --project-dir"
+    if below := sorted(glob.glob(f"*/{CONFIG_FILE}", root_dir=folder)):  # noqa: PTH207
+        return (
+            f"there is one in {(folder / below[0]).parent}: go there, or pass it as --project-dir"
+        )
     return "pass --project-dir, or start a project with `smelt init`"
 
 

@@ -1,6 +1,7 @@
 """What every command shares: how bad input ends it."""
 
 import sys
+from pathlib import Path
 
 import click
 
@@ -29,6 +30,10 @@ class Commands(click.Group):
         return super().resolve_command(ctx, unsupported.without_ignored_flags(args[0], args))
 
     def _invoke(self, ctx: click.Context) -> object:
+        try:
+            Path.cwd()
+        except FileNotFoundError:  # As after a switch to a branch that lacks it.
+            raise click.UsageError("the working directory has been deleted; cd elsewhere") from None
         try:
             return super().invoke(ctx)
         except click.NoSuchOption as unknown:

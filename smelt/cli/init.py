@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from smelt.cli.examples import examples
+from smelt.cli.finding import nearest_project
 from smelt.cli.output import writing
 from smelt.diagnostics import Diagnostic, SmeltError
 
@@ -20,7 +21,7 @@ _IGNORE_FILE = ".gitignore"
 
 
 @click.command(epilog=examples("smelt init shop", "smelt init --github"))
-@click.argument("directory", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
+@click.argument("directory", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
 @click.option(
     "--github",
     is_flag=True,
@@ -31,8 +32,9 @@ _IGNORE_FILE = ".gitignore"
     metavar="OWNER/REPO@REF",
     help="Where those workflows find smelt on GitHub. Implies --github.",
 )
-def init(directory: Path, github: bool, action: str | None) -> None:
+def init(directory: Path | None, github: bool, action: str | None) -> None:
     """Start a project with a seed and a model. Nothing is overwritten."""
+    directory = directory or (nearest_project() if github or action else None) or Path()
     files: dict[Path, str] = {}
     next_steps = []
     if github or action:

@@ -32,6 +32,24 @@ def test_a_command_works_from_a_folder_inside_the_project(within):
     )
 
 
+def test_workflows_are_added_to_the_project_around_the_working_directory(within, tmp_path):
+    within("shop/models", "init", "--github")
+    assert (tmp_path / "shop/.github/workflows/smelt.yml").exists()
+    assert not (tmp_path / "shop/models/smelt.yml").exists()
+
+
+def test_a_deleted_working_directory_is_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
+    assert "has been deleted" in CliRunner().invoke(cli, ["list"], catch_exceptions=False).stderr
+
+
+def test_a_build_warns_of_tests_that_it_does_not_read(repo):
+    repo.write({"models/m.sql": "SELECT 1 AS n", "models/schema.yml": "models:\n- name: m"})
+    done = repo.smelt("build")
+    assert (done.exit_code, "warning[IgnoredFile]" in done.stderr) == (0, True)
+
+
 def test_a_folder_that_is_named_is_not_searched_from(within):
     assert "no smelt.yml in models" in within("shop", "list", "--project-dir", "models").stderr
 

@@ -21,7 +21,7 @@ NOT_CODES = re.compile(
     | (Identity|Reach)NotDerivable | LocalityNotEstablished | ScanUnbounded  # refusals' short names
     | SelfReferenceNotEarlier
     | DateStyle | IntervalStyle | TimeZone  # PostgreSQL's settings
-    | DataFiles | LiveWorkspace | MockTable | UnitTest  # classes""",
+    | DataFiles | LiveWorkspace | MockTable | TrinoSession | UnitTest  # classes""",
     re.X,
 )
 PREFIXED = ("NoAdmissibleTechnique", "WriteAddressingRefused")
