@@ -56,7 +56,7 @@ def execute(deployment: Deployment, order: Order, observer: Observer) -> Run:
 def vet(deployment: Deployment, selection: Selection) -> list[Diagnostic]:
     """Raise all that is wrong with the selected part of the project. Gives its warnings."""
     warnings = deployment.analyse([*selection.steps, *selection.seeds, *selection.models])
-    return [*deployment.project.config_warnings, *warnings]
+    return [*deployment.project.warnings(), *warnings]
 
 
 class _Execution:
