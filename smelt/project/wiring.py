@@ -20,6 +20,8 @@ _MOST_CYCLES = 100  # each is a search of the whole graph
 
 def wiring_problems(project: Project) -> Iterator[Diagnostic]:
     for entry in project.entries.values():
+        if entry.origin and entry.problems:  # A generator that failed is not SQL.
+            continue
         for address in sorted(project.graph.references(entry.name)):
             if address in project.entries or address.lower() == VARIABLE:
                 continue

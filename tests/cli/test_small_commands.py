@@ -66,6 +66,13 @@ def test_list_reports_what_leads_nowhere_or_in_a_circle(repo):
     ]
 
 
+def test_list_gives_a_failed_generator_one_error(repo):
+    load = "smelt.config.load_yaml('absent.yml', List<Text>)"
+    repo.write({"models/g.gen.sql": f"---\ngenerates: models\n---\n{load}"})
+    (error,) = repo.smelt("list").stderr.splitlines()
+    assert error.startswith("error[GeneratorDataNotFound]")
+
+
 def test_a_materialized_view_is_explained_and_not_run(repo):
     repo.write({"models/m.sql": "---\nrefresh: materialized_view\n---\nSELECT 1 AS n"})
 
