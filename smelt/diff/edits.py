@@ -1,5 +1,7 @@
 """Which declarations differ between two versions of a project."""
 
+from collections.abc import Mapping
+
 from smelt.diagnostics import SmeltError
 from smelt.project.entries import Kind
 from smelt.project.functions import VARIABLE
@@ -13,10 +15,8 @@ from smelt.workspace.environment import environment_of
 class Edits:
     def __init__(self, old: Project, new: Project) -> None:
         self._old, self._new = old, new
-        paths = sorted(old.files.keys() | new.files.keys())
-        self.files = tuple(path for path in paths if old.files.get(path) != new.files.get(path))
-        names = old.entries.keys() | new.entries.keys()
-        self.touched = {name for name in names if old.entries.get(name) != new.entries.get(name)}
+        self.files = tuple(sorted(_differing(old.files, new.files)))
+        self.touched = _differing(old.entries, new.entries)
         """The entities whose own verdicts may differ, whatever their inputs."""
         self.by_settings: set[str] = set()
         """The models that a project-wide setting reaches."""
@@ -62,6 +62,11 @@ class Edits:
             if any(string_literal(variable) in text for variable in changed for text in texts):
                 self.touched.add(name)
                 self.by_settings.add(name)
+
+
+def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> set[str]:
+    # A mapping's own order is that of memory, so it is faster to follow than a set's.
+    return {key for key, value in new.items() if old.get(key) != value} | (old.keys() - new.keys())
 
 
 def _setting(project: Project, name: str) -> tuple[ModelSettings, object] | None:
