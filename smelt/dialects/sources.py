@@ -38,9 +38,8 @@ class Sources:
     def joined(self, first: exp.Expr, joins: Iterable[exp.Join]) -> str:
         parts, inner_only = [self.add(first)], False
         for join in joins:
-            if join.method not in ("", "NATURAL") or (
-                inner_only and join.side in ("RIGHT", "FULL")
-            ):
+            pads_earlier_rows = join.side in ("RIGHT", "FULL")
+            if join.method not in ("", "NATURAL") or (inner_only and pads_earlier_rows):
                 raise self._spelling.refusal(join)
             scope, before = self._scope, list(self._scope.star)
             tables, source = dict(scope.tables), self.add(join.this)
@@ -76,23 +75,22 @@ class Sources:
         return f"{relation.sql} AS {spelling.name(label)}{listed}"
 
     def _relation(self, node: exp.Expr) -> tuple[Relation, bool]:
+        """And whether it is another's table, whose columns keep their capitals."""
         scope = self._scope
         if isinstance(node, exp.Subquery | exp.Lateral | exp.Values):
             # DuckDB lets any subquery read the tables before it.
             siblings = replace(scope, reads=0, aliases={})
             query = node if isinstance(node, exp.Values) else node.this
             inner = self._subquery(query, siblings)
-            return Relation(
-                f"{'LATERAL ' * bool(siblings.reads)}({inner.sql})", inner.columns
-            ), False
+            lateral = "LATERAL " if siblings.reads else ""
+            return Relation(f"{lateral}({inner.sql})", inner.columns), False
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
             parts = tuple(part.name for part in node.parts)
             if len(parts) == 1 and (cte := scope.ctes.get(parts[0].lower())):
                 return cte, False
             if table := self._tables(parts):
-                return Relation(
-                    table_name(self._spelling, parts, table), table.columns
-                ), table.foreign
+                name = table_name(self._spelling, parts, table)
+                return Relation(name, table.columns), table.foreign
         raise self._spelling.refusal(node)
 
     def _condition(self, join: exp.Join, first_new: int) -> str:

@@ -96,12 +96,9 @@ class Checker:
         if test.relationships:
             [parent] = assertion.reads - {model} or {model}
             field = f"parent.{quoted(self._field(parent, test.relationships.field, assertion))}"
-            match = (
-                f"SELECT 1 FROM {self._rows_of(parent)} AS parent WHERE {field} = tested.{column}"
-            )
-            return (
-                f"SELECT {column} FROM {rows} WHERE {column} IS NOT NULL AND NOT EXISTS ({match})"
-            )
+            parents = f"SELECT 1 FROM {self._rows_of(parent)} AS parent"
+            orphaned = f"NOT EXISTS ({parents} WHERE {field} = tested.{column})"
+            return f"SELECT {column} FROM {rows} WHERE {column} IS NOT NULL AND {orphaned}"
         values = ", ".join(map(sql.text, test.accepted_values or ()))
         return f"SELECT {column} FROM {rows} WHERE {column} NOT IN ({values})"
 

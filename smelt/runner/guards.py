@@ -87,13 +87,10 @@ def freeze(work: Work, *, probing: bool) -> None:
     ends = [covered.end, *(c.seen.frontier or 0 for c in work.changes), window.end if window else 0]
     frozen = covered & before(profile.clock.unit.floor(max(ends) - microseconds(horizon)))
     for change in work.changes if probing else ():
-        if (
-            change.read.kind == "source"
-            and change.read.clock
-            and (late := change.partitions & frozen)
-        ):
+        read, late = change.read, change.partitions & frozen
+        if late and read.kind == "source" and read.clock:
             message = (
-                f"rows of {short_name(change.read.name)} arrived in {_shown(late, change.read)}, "
+                f"rows of {short_name(read.name)} arrived in {_shown(late, read)}, "
                 f"which {profile.name} has frozen"
             )
             remedy = "lengthen contract.frozen_horizon, or run with --full-refresh"

@@ -91,10 +91,8 @@ class ModelRun:
             return "its fold state is gone"
         types = self.stored.columns if self.stored else {}
         for column in self.profile.facts.columns:
-            if (
-                column.name in evolution.added
-                and types.get(column.name, column.type) != column.type
-            ):
+            is_retyped = types.get(column.name, column.type) != column.type
+            if is_retyped and column.name in evolution.added:
                 return f"the type of {column.name} changed"
         return ""
 
@@ -148,8 +146,8 @@ class ModelRun:
 
     def probe(self, regions: list[Region], keys_relied_on: Set[str] = frozenset()) -> None:
         due = regions if self.probing else []
-        outcomes = run_probes(self.compiler, self.profile, due, self.surveyor.ask, keys_relied_on)
-        self.built.probes = outcomes
+        ask = self.surveyor.ask
+        self.built.probes = run_probes(self.compiler, self.profile, due, ask, keys_relied_on)
 
     def clearing(self, kind: str, entry: Entry | None) -> list[str]:
         """The statements that make way for a new table or view, keeping what that would lose."""
@@ -210,9 +208,8 @@ class ModelRun:
         ledger.prepare(self.session)
         if not self.profile.environment.capabilities.transactions:
             actions = list(actions)
-            self._foretell(
-                actions, replaces=creates and bool(self.mark and self.mark.table == mark.table)
-            )
+            is_same_table = bool(self.mark and self.mark.table == mark.table)
+            self._foretell(actions, replaces=creates and is_same_table)
         with self.session.transaction():
             self.execute([*opening, *[marking] * creates])
             for action in actions:
@@ -234,9 +231,8 @@ class ModelRun:
         if old and replaces:
             ledger.write(self.session, name, old, until_marked=self.text)
         elif old and ranges:
-            ledger.write(
-                self.session, name, replace(old, pending=old.pending | ranges).wrote(ranges)
-            )
+            unfinished = replace(old, pending=old.pending | ranges).wrote(ranges)
+            ledger.write(self.session, name, unfinished)
 
     def _doubting_what_moved(self, entry: Entry) -> Entry:
         inputs, surveyor = dict(entry.inputs), self.surveyor

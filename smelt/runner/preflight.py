@@ -12,6 +12,7 @@ from smelt.runner.inventory import Inventory
 from smelt.statements.compiler import Compiler
 from smelt.statements.regions import check_axis
 
+_SEED_FIRST = "run `smelt seed` or `smelt build`"
 _NUMBERS = {"integer", "decimal", "float"}
 
 
@@ -30,11 +31,7 @@ def preflight(inventory: Inventory, names: Set[str], window: Window | None) -> I
                 table = ".".join(compiler.relation(name))
                 yield from _check_source(workspace.project.source(name), table, stored)
             elif not compiler.is_inline_seed(name) and (problem := _unfit(compiler, name, stored)):
-                remedy = (
-                    "run `smelt seed` or `smelt build`"
-                    if kind == "seed"
-                    else f"select +{profile.name}"
-                )
+                remedy = _SEED_FIRST if kind == "seed" else f"select +{profile.name}"
                 message = f"{profile.name} reads {name}, which {problem}"
                 yield Diagnostic("InputNotBuilt", message, profile.read_at(name), remedy)
 

@@ -1,6 +1,6 @@
 """Test the declared facts that a write relies on."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Sequence, Set
 from typing import Any
 
 from smelt.diagnostics import Diagnostic, SmeltError
@@ -32,7 +32,7 @@ def is_due(settings: Probes, earlier_runs: int) -> bool:
 def run_probes(
     compiler: Compiler,
     profile: Profile,
-    regions: Iterable[Region],
+    regions: Sequence[Region],
     ask: Callable[[str], list[tuple[Any, ...]]],
     keys_relied_on: Set[str],
 ) -> tuple[ProbeOutcome, ...]:
@@ -40,19 +40,16 @@ def run_probes(
 
     A source's key is tested only if it is among `keys_relied_on`.
     """
-    regions = list(regions)
     outcomes, failures = [], []
     for probe in profile.probes:
-        queries: list[str | None] = []
-        if probe.code != "SourceUniqueKeyViolated" or probe.input in keys_relied_on:
-            queries = [
-                probe_query(compiler, profile, probe, r) for r in regions if probe.code in _BROKEN
-            ]
+        is_query = probe.code in _BROKEN  # An append-only source's probe is its survey.
+        is_needed = probe.code != "SourceUniqueKeyViolated" or probe.input in keys_relied_on
+        probed = regions if is_query and is_needed else []
+        queries = [probe_query(compiler, profile, probe, region) for region in probed]
         found = next(filter(None, map(ask, filter(None, dict.fromkeys(queries)))), None)
         if found:
             failures.append(_violation(profile, probe, found))
-        # The survey of an append-only source is its probe.
-        ran = any(queries) or (bool(regions) and probe.code not in _BROKEN)
+        ran = any(queries if is_query else regions)
         outcomes.append(ProbeOutcome(probe.fact, probe.code, "dispatched" if ran else "skipped"))
     if failures:
         raise SmeltError(*failures)

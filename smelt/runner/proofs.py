@@ -12,6 +12,7 @@ from smelt.project.entries import Kind
 from smelt.project.graph import reach
 from smelt.project.settings import ModelSettings
 from smelt.runner.deployment import Deployment
+from smelt.workspace.order import depths
 
 
 class Prover:
@@ -28,10 +29,12 @@ class Prover:
         return _holds(self._facts(model), column, test)
 
     def _facts(self, model: str) -> Facts:
-        deployment = self._deployment
-        for name in deployment.upstream_first({model, *reach([model], self._views_read_by)}):
-            if name not in self._proven:
-                self._proven[name] = self._analyse(name)
+        def unproven(name: str) -> list[str]:
+            return [view for view in self._views_read_by(name) if view not in self._proven]
+
+        needed = {model, *reach([model], unproven)} - self._proven.keys()
+        for name in sorted(needed, key=depths(needed, unproven).__getitem__):
+            self._proven[name] = self._analyse(name)
         return self._proven[model]
 
     def _views_read_by(self, name: str) -> list[str]:

@@ -146,9 +146,8 @@ class Work:
             if read.kind == "source" and read.edited_in_place and read.clock:
                 by_column = needed(reach, ranges, self._drifts) if reach else {}
                 partition_only = by_column.keys() == {read.clock.column}
-                if (
-                    by_column[read.clock.column] if partition_only else EVERYTHING
-                ) - change.surveyed:
+                reads = by_column[read.clock.column] if partition_only else EVERYTHING
+                if reads - change.surveyed:
                     return ranges
         return NOTHING
 

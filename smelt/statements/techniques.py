@@ -74,16 +74,12 @@ class Techniques:
             key, keys = self._groups.key, self._groups.keys({name: added})
         else:
             assert entities
-            direct = entities.relation == name
-            rows = (
-                compiler.rows(name, added)
-                if direct
-                else compiler.select(entities.relation, {name: added})
-            )
-            key, keys = (
-                entities.outputs,
-                f"SELECT {sql.names(entities.columns)} FROM ({rows}) AS added",
-            )
+            if entities.relation == name:
+                rows = compiler.rows(name, added)
+            else:
+                rows = compiler.select(entities.relation, {name: added})
+            key = entities.outputs
+            keys = f"SELECT {sql.names(entities.columns)} FROM ({rows}) AS added"
         if entities and entities.relation == name and entities.outputs == key:
             region = region.reading_only(name, _among(_AFFECTED, entities.columns))
         return [
