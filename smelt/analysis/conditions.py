@@ -1,5 +1,6 @@
 """The conditions that an operator's rows have met, here or in the models above."""
 
+import re
 from decimal import Decimal
 from itertools import product
 from math import prod
@@ -9,13 +10,23 @@ from smelt.analysis.facts import Matching, Screens
 from smelt.analysis.global_names import GlobalNames
 from smelt.analysis.keys import Keys
 from smelt.analysis.lineage import Lineage
-from smelt.analysis.predicates import IS_NULL, Clause, Test, Value, are_exclusive, negated
+from smelt.analysis.predicates import (
+    IS_NULL,
+    TRUE,
+    Clause,
+    Test,
+    Value,
+    are_exclusive,
+    is_flag,
+    negated,
+    relates,
+)
 from smelt.analysis.relations import Filter, Join, Opaque, Relation, Scan, UnionAll, bottom_up, walk
-from smelt.analysis.scalars import Call, Constant, Scalar
+from smelt.analysis.scalars import NULL, Call, Column, Constant, Scalar
 
 _PASSING = {"eq": "=", "neq": "<>", "lt": "<", "lte": "<=", "gt": ">", "gte": "=>"}
 _MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": "=>", ">": "<", "=>": "<="}
-_TRUE = Value("TRUE")
+_PREFIX = re.compile(r"[ -$&-^`-~]+%")
 _UNSCREENED: Screens = (frozenset(),)
 
 # Past any of these, less is known of the rows, which is always safe.
@@ -43,13 +54,13 @@ class Conditions:
     def matching(self, joined: Relation) -> Matching:
         """What is asked of a joined relation's rows."""
         asked = set(_common(self._screens[joined]))
-        picking = set(filter(_is_flag, asked))
+        picking = set(filter(is_flag, asked))
         for node, condition, clauses in self._written:
             read = self._lineage.values(condition)
             if not read.isdisjoint(joined.columns):
                 asked.update(clauses)
                 pairs_rows = isinstance(node, Join) or not read <= joined.columns
-                picking.update(clauses if pairs_rows else filter(_is_flag, clauses))
+                picking.update(clauses if pairs_rows else filter(is_flag, clauses))
         return Matching(frozenset(asked), frozenset(picking))
 
     def _follow(self, node: Relation) -> Screens:
@@ -69,7 +80,7 @@ class Conditions:
                 # What a second use of an input has met says nothing of the rows of the first.
                 if node.kind != "inner" or _drivers(node.left) & _drivers(node.right):
                     return left
-                literal = frozenset(c for c in on if not any(isinstance(t.against, str) for t in c))
+                literal = frozenset(clause for clause in on if not relates(clause))
                 return _both(_both((literal,), left), self._screens[node.right])
         return self._screens[node.input]
 
@@ -88,13 +99,17 @@ class Conditions:
                 return self._clauses(inner, truth=not truth)
             case Call("eq", (flag, Constant(bool() as wanted))):
                 return self._clauses(flag, truth=truth == wanted)
-            case Call("and" | "or" | "in" | "nullsafeeq" | "nullsafeneq" | "is"):
-                every, parts = _spelled_out(condition)
-                each = [self._clauses(part, truth=truth) for part in parts[: _MOST_TESTS + 1]]
-                if every == truth and each:
+            case Call("and" | "or" as name, parts) if len(parts) <= _MOST_TESTS:
+                each = [self._clauses(part, truth=truth) for part in parts]
+                if (name == "and") == truth:
                     return [clause for clauses in each for clause in clauses]
-                if 0 < len(each) <= _MOST_TESTS and prod(map(len, each)) <= _MOST_CLAUSES:
+                if prod(map(len, each)) <= _MOST_CLAUSES:
                     return [frozenset().union(*choice) for choice in product(*each)]
+            case Call("nullsafeeq", sides) if truth and all(side.reads for side in sides):
+                equal = self._test(Call("eq", sides))
+                return [frozenset([equal, Test(self._names.of(side), IS_NULL)]) for side in sides]
+            case Call() if plainer := _in_comparisons(condition):
+                return self._clauses(plainer, truth=truth)
         test = self._test(condition)
         return [frozenset([test if truth else negated(test)])]
 
@@ -108,22 +123,26 @@ class Conditions:
                 if isinstance(ours, str) and (isinstance(theirs, Value) or ours < theirs):
                     return Test(ours, _PASSING[operator], theirs)
                 return Test(name(right), _MIRRORED[_PASSING[operator]], ours)
-        return Test(name(condition), "=", _TRUE)
+        return Test(name(condition), "=", TRUE)
 
 
-def _spelled_out(condition: Call) -> tuple[bool, tuple[Scalar, ...]]:
-    """Whether all of its parts must hold, rather than one, and those parts, if it has any."""
+def _in_comparisons(condition: Call) -> Call | None:
+    """The same condition, if AND, OR, NOT and comparisons can say it."""
     match condition:
-        case Call("and" | "or" as name, parts):
-            return name == "and", parts
-        case Call("in", (value, *listed)):
-            return False, tuple(Call("eq", (value, one)) for one in listed[: _MOST_TESTS + 1])
-        case Call(name, (value, Constant(constant) as other)) if constant is not None:
-            is_null, equal = Call("isnull", (value,)), Call("eq", (value, other))
-            if name == "nullsafeneq":
-                return False, (is_null, Call("not", (equal,)))
-            return True, (Call("not", (is_null,)), equal)
-    return True, ()
+        case Call("in", (value, *listed)) if len(listed) <= _MOST_TESTS:
+            return Call("or", tuple(Call("eq", (value, one)) for one in listed))
+        case Call("nullsafeneq", args):
+            return Call("not", (Call("nullsafeeq", args),))
+        case Call("nullsafeeq", (Constant() as constant, Column() | Call() as value)):
+            return Call("nullsafeeq", (value, constant))
+        case Call("nullsafeeq" | "is", (value, Constant() as constant)) if constant != NULL:
+            is_present = Call("not", (Call("isnull", (value,)),))
+            return Call("and", (is_present, Call("eq", (value, constant))))
+        case Call("like", (value, Constant(str(pattern)))) if _PREFIX.fullmatch(pattern):
+            first, beyond = pattern[:-1], pattern[:-2] + chr(ord(pattern[-2]) + 1)
+            ends = (("gte", first), ("lt", beyond))
+            return Call("and", tuple(Call(op, (value, Constant(end, "text"))) for op, end in ends))
+    return None
 
 
 def _value(constant: Scalar) -> Value | None:
@@ -131,11 +150,6 @@ def _value(constant: Scalar) -> Value | None:
         case Constant(str() | Decimal() as value) | Call("cast", (Constant(str() as value), _)):
             return Value(value)
     return None
-
-
-def _is_flag(clause: Clause) -> bool:
-    """Such as `is_current` or `valid_to IS NULL`, which pick one version of a row."""
-    return all(test.passing == IS_NULL or test.against == _TRUE for test in clause)
 
 
 def _both(ours: Screens, theirs: Screens) -> Screens:

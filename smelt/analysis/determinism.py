@@ -31,6 +31,7 @@ from smelt.analysis.scalars import Call, Column, Scalar, calls_in, reads_of
 from smelt.diagnostics import Location
 
 _VARYING = functions.VARIES_BY_ROW | functions.VARIES_BY_RUN
+_ROWS = {"tuple", "row"}
 _CLAUSES_THAT_PICK = {"limit", "offset", "fetch", "over", "asof", "positional"}
 
 
@@ -139,7 +140,8 @@ class Determinism:
 
     def _unsettled(self, node: Relation, given: Iterable[Scalar]) -> frozenset[Column]:
         """The columns in which rows that agree on these values can differ."""
-        columns = (value for value in given if isinstance(value, Column))
+        parts = (v.args if isinstance(v, Call) and v.name in _ROWS else (v,) for v in given)
+        columns = (value for values in parts for value in values if isinstance(value, Column))
         return node.columns - self._keys[node].closure(columns)
 
     def _mark(self, columns: Iterable[Column], volatility: Volatility) -> None:

@@ -55,8 +55,8 @@ Screens: TypeAlias = tuple[frozenset[Clause], ...]
 class Matching(NamedTuple):
     """What a join asks of the rows that it brings in."""
 
-    asked: frozenset[Clause] = frozenset()
-    picking: frozenset[Clause] = frozenset()
+    asked: frozenset[Clause]
+    picking: frozenset[Clause]
     """Those of them that choose among a row's matches, as against plain filters."""
 
 
@@ -70,7 +70,7 @@ class Multiplier:
     matched: tuple[str, ...] = ()
     key: tuple[str, ...] = ()
     """Of what is joined. For a UNION ALL, the global names of the labels that part the copies."""
-    matching: Matching = field(default=Matching())
+    matching: Matching | None = None
     location: Location | None = field(default=None, compare=False)
 
 
@@ -78,8 +78,8 @@ class Grain(NamedTuple):
     """The values, by global name, on which no two of an input's rows agree any more."""
 
     columns: frozenset[str]
-    deduplicated: bool = False
-    """A DISTINCT, a UNION or the like made it so, and not a declared key or a total."""
+    deduplications: int = 0
+    """How many a DISTINCT, a UNION or the like took. None, for a declared key or a total."""
 
 
 class Occurrence(NamedTuple):
@@ -91,6 +91,8 @@ class Occurrence(NamedTuple):
     grain: Grain | None = None
     multipliers: tuple[Multiplier, ...] = ()
     """None if each row arrives at most once."""
+    looked_up: bool = False
+    """It repeats for the rows of another input, which arrive once and so give the grain."""
     shared: frozenset[str] = frozenset()
     """The columns in which the copies of one row agree."""
     paths: int = 1

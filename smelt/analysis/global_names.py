@@ -6,7 +6,7 @@ from hashlib import blake2b
 from smelt.analysis.equalities import is_exact_cast
 from smelt.analysis.lineage import Lineage
 from smelt.analysis.relations import Output
-from smelt.analysis.scalars import Call, Column, Constant, Scalar
+from smelt.analysis.scalars import Call, Column, Scalar
 
 _OR = "|"
 _MOST = 16
@@ -14,6 +14,12 @@ _MOST = 16
 
 def global_name(relation: str, column: str) -> str:
     return f"{relation}.{column.lower()}"
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """Its relation and its column. A formula or a constant has neither."""
+    relation, _, column = name.rpartition(".")
+    return relation, column if relation else ""
 
 
 def can_be_same(one: str, other: str) -> bool:
@@ -43,13 +49,11 @@ class GlobalNames:
         )
 
     def _of_original(self, value: Scalar) -> str:
-        if isinstance(value, Constant):
-            return repr(value.value)
-        if isinstance(value, Call):
-            text = f"{value.name}({','.join(map(self.of, value.args))})"
-            return blake2b(text.encode(), digest_size=8).hexdigest()
-        _, facts = self._lineage.inputs.get(value, (None, None))
-        return facts.global_name if facts else ""
+        if isinstance(value, Column):
+            _, facts = self._lineage.inputs.get(value, (None, None))
+            return facts.global_name if facts else ""
+        parts = (value.name, *map(self.of, value.args)) if isinstance(value, Call) else value.value
+        return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
 
 
 def _originals(value: Scalar) -> list[Scalar]:

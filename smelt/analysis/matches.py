@@ -17,6 +17,7 @@ from smelt.analysis.relations import (
     Aggregate,
     Filter,
     Join,
+    Opaque,
     Project,
     Relation,
     Scan,
@@ -52,6 +53,8 @@ class Matches:
         below = [self._drivers[child] for child in node.inputs]
         if isinstance(node, Scan):
             below = [node.facts.drivers or frozenset([node.name])]
+        elif isinstance(node, Opaque) and node.name not in ("", "UNNEST"):
+            below = [frozenset([node.name])]
         elif isinstance(node, Filter | Join):
             self._close_outer_joins(node)
         if isinstance(node, Join):

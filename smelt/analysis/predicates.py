@@ -3,7 +3,7 @@
 A row meets a set of clauses if it passes at least one test of each.
 """
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
@@ -26,6 +26,7 @@ class Test(NamedTuple):
 Clause: TypeAlias = frozenset[Test]
 
 IS_NULL, IS_NOT_NULL = "", "<=>"
+TRUE = Value("TRUE")
 
 
 def are_exclusive(ours: Set[Clause], theirs: Set[Clause]) -> bool:
@@ -40,6 +41,23 @@ def are_exclusive(ours: Set[Clause], theirs: Set[Clause]) -> bool:
 
 def implies(given: Set[Clause], clause: Clause) -> bool:
     return any(all(any(_entails(a, b) for b in clause) for a in one) for one in given)
+
+
+def is_flag(clause: Clause) -> bool:
+    """Such as `is_current` or `valid_to IS NULL`, which pick one version of a row."""
+    tests_a_flag = (test.passing == IS_NULL or test.against == TRUE for test in clause)
+    return all(tests_a_flag) and all("." in test.subject for test in clause)
+
+
+def relates(clause: Clause) -> bool:
+    """Whether it compares two values with each other, and not only with constants."""
+    return any(isinstance(test.against, str) for test in clause)
+
+
+def values_in(clauses: Iterable[Clause]) -> frozenset[str]:
+    """The names of all that they compare, constants aside."""
+    sides = (side for clause in clauses for test in clause for side in (test.subject, test.against))
+    return frozenset(side for side in sides if isinstance(side, str))
 
 
 def negated(test: Test) -> Test:

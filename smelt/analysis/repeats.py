@@ -6,11 +6,12 @@ name the joins that multiply it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
 from smelt.analysis.conditions import Conditions
-from smelt.analysis.deduplication import deduplicates_by
+from smelt.analysis.deduplication import keeps_first_of, only_deduplicates
 from smelt.analysis.dependencies import NONE, Dependencies
 from smelt.analysis.facts import Grain, Multiplier, Occurrence
 from smelt.analysis.global_names import GlobalNames
@@ -46,20 +47,21 @@ class Route(NamedTuple):
     shared: frozenset[Column]
     feeds: frozenset[Column] = NONE
     grain: Grain | None = None
-    earlier: tuple[Multiplier, ...] = ()
-    """What multiplied it before it came through `row`."""
+    multipliers: tuple[Multiplier, ...] = ()
+    """As it came through `row`, or else as `Repeats.at` found it."""
+    looked_up: bool = False
     paths: int = 1
 
     def settles(self, rows: Dependencies) -> set[Column]:
         """The columns in which the copies of one of its rows agree."""
         return rows.closure(self.shared, self.row.reads)
 
-    def occurrence(
-        self, feeds: Iterable[str], multipliers: tuple[Multiplier, ...], shared: Iterable[str] = ()
-    ) -> Occurrence:
-        return Occurrence(
-            self.origin, frozenset(feeds), self.grain, multipliers, frozenset(shared), self.paths
-        )
+    def deduplicated(self, names: frozenset[str]) -> "Route":
+        return self._replace(grain=Grain(names, self.grain.deduplications + 1 if self.grain else 1))
+
+    def occurrence(self, feeds: Iterable[str], shared: Iterable[str] = ()) -> Occurrence:
+        standing = self.grain, self.multipliers, self.looked_up
+        return Occurrence(self.origin, frozenset(feeds), *standing, frozenset(shared), self.paths)
 
 
 class Repeats:
@@ -73,27 +75,31 @@ class Repeats:
         self._routes: dict[Relation, list[Route]] = {}
         self._makers: dict[Column, Relation] = {}
         self._joined_at: dict[Column, Location] = {}
-        self._observed: dict[Relation, list[tuple[Route, tuple[Multiplier, ...]]]] = {}
+        self._observed: dict[Relation, list[Route]] = {}
         for node in bottom_up(root):
             self._routes[node] = self._follow(node)
 
     def occurrences(self, outputs: Sequence[Output]) -> tuple[Occurrence, ...]:
         reads = [(output.name, self._lineage.values(output.column)) for output in outputs]
         found = []
-        for route, multipliers in self.at(self._root):
-            settled = route.settles(self._keys[self._root]) if multipliers else NONE
+        for route in self.at(self._root):
+            settled = route.settles(self._keys[self._root]) if route.multipliers else NONE
             feeds = (name for name, read in reads if not read.isdisjoint(route.feeds))
             shared = (output.name for output in outputs if output.column in settled)
-            found.append(route.occurrence(feeds, multipliers, shared))
+            found.append(route.occurrence(feeds, shared))
         return merged(found)
 
-    def at(self, node: Relation) -> list[tuple[Route, tuple[Multiplier, ...]]]:
-        """Each route into this operator's rows, and what multiplies it there."""
+    def at(self, node: Relation) -> list[Route]:
+        """Each route into this operator's rows, with what multiplies it there."""
         if node not in self._observed:
             multipliers = cache(partial(self._multipliers, self._keys[node]))
+            found = [(r, multipliers(r.row, r.shared, r.multipliers)) for r in self._routes[node]]
+            once = {route.row for route, causes in found if not causes}
             self._observed[node] = [
-                (route, multipliers(route.row, route.shared, route.earlier))
-                for route in self._routes[node]
+                route._replace(multipliers=causes, looked_up=_is_looked_up(route, once))
+                if causes
+                else route._replace(multipliers=(), looked_up=False)
+                for route, causes in found
             ]
         return self._observed[node]
 
@@ -130,40 +136,46 @@ class Repeats:
         """An input stays in view if its row falls in one group, or if each group has only one."""
         rows, groups = self._keys[node.input], frozenset(node.groups)
         survivors, kept = rows.closure(groups), []
-        grain = self._grain(node) or _TOTALLED
-        for route, multipliers in self.at(node.input):
-            shared, stays_whole = route.settles(rows), route.shared <= survivors
-            onward = route._replace(row=node.row, grain=route.grain if stays_whole else grain)
-            if node.sets and (groups <= shared or stays_whole):
-                earlier = (*multipliers, self._multiplier(node.row, NONE))
-                kept.append(onward._replace(shared=NONE, earlier=earlier))
-            elif groups <= shared:
-                kept.append(onward._replace(shared=node.row.reads, earlier=()))
+        for route in self._reduced(self.at(node.input), node, groups):
+            settled, stays_whole = route.settles(rows), route.shared <= survivors
+            if node.sets and (groups <= settled or stays_whole):
+                shared, causes = NONE, (*route.multipliers, self._regrouping(node))
+            elif groups <= settled:
+                shared, causes = node.row.reads, ()
             elif stays_whole:
-                earlier = multipliers or (self._multiplier(node.row, NONE),)
-                kept.append(onward._replace(shared=groups & shared, earlier=earlier))
-        if all(route.earlier for route in kept):
+                shared = groups & settled
+                causes = route.multipliers or (self._regrouping(node),)
+            else:
+                continue
+            kept.append(
+                route._replace(row=node.row, shared=shared, multipliers=causes, looked_up=True)
+            )
+        if all(route.multipliers for route in kept):
             kept.append(Route(f"the groups of {self._name(node)}", node.row, node.row.reads))
         return kept
 
     def _filter(self, node: Filter) -> list[Route]:
         routes = self._routes[node.input]
-        if (by := deduplicates_by(node, self._keys)) is None:
-            return routes
-        survivors, grain = self._keys[node.input].closure(by), self._grain(node)
-        return [one if one.shared <= survivors else one._replace(grain=grain) for one in routes]
+        by = keeps_first_of(node, self._keys)
+        return routes if by is None else self._reduced(routes, node, by)
 
-    def _grain(self, node: Aggregate | Filter) -> Grain | None:
-        if (by := deduplicates_by(node, self._keys)) is None:
-            return None
-        needed = self._keys[node.input].least(sorted(by, key=self.names.of), by)
-        return Grain(frozenset(map(self.names.of, needed or ())), deduplicated=True)
+    def _reduced(
+        self, routes: list[Route], node: Aggregate | Filter, by: frozenset[Column]
+    ) -> list[Route]:
+        """Once only one row is left for each value of these columns."""
+        rows = self._keys[node.input]
+        survivors = rows.closure(by)
+        if isinstance(node, Aggregate) and not only_deduplicates(node):
+            return [r if r.shared <= survivors else r._replace(grain=_TOTALLED) for r in routes]
+        needed = rows.least(sorted(by, key=self.names.of), by) or ()
+        names = frozenset(map(self.names.of, needed))
+        return [r if r.shared <= survivors else r.deduplicated(names) for r in routes]
 
     def _union(self, union: UnionAll) -> Iterator[Route]:
         overlaps = find_overlaps(union, self._lineage, self.names, self.conditions)
         for (arm, columns), overlapping in zip(union.each_arm(), overlaps, strict=True):
-            for route, multipliers in self.at(arm):
-                shared = union.row.reads
+            for route in self.at(arm):
+                shared, multipliers = union.row.reads, route.multipliers
                 if multipliers:
                     known = route.settles(self._keys[arm])
                     shared = union.arm.reads | {c for c in union.outputs if columns[c] in known}
@@ -172,7 +184,7 @@ class Repeats:
                     key, at = tuple(sorted(labels)), union.location
                     shared = shared & overlap.alike if multipliers else overlap.alike
                     multipliers += (Multiplier("union", name, self._model, key=key, location=at),)
-                yield route._replace(row=union.row, shared=shared, earlier=multipliers)
+                yield route._replace(row=union.row, shared=shared, multipliers=multipliers)
 
     def _multipliers(
         self,
@@ -201,8 +213,6 @@ class Repeats:
         match node:
             case Opaque(name="UNNEST"):
                 return Multiplier("unnest", "UNNEST", self._model, location=node.location)
-            case Aggregate() if row not in self._joined_at:
-                return Multiplier("grouping", self._name(node), self._model, location=node.location)
             case Aggregate():
                 key = node.groups if node.plain else ()
             case Scan() if node.facts.keys:
@@ -219,6 +229,9 @@ class Repeats:
             location=self._joined_at.get(row, node.location),
         )
 
+    def _regrouping(self, node: Aggregate) -> Multiplier:
+        return Multiplier("grouping", self._name(node), self._model, location=node.location)
+
     def _name(self, node: Relation) -> str:
         if isinstance(node, Opaque):
             return node.name
@@ -230,9 +243,14 @@ def _entering(scan: Scan, occurrence: Occurrence) -> Route:
     def columns(names: Iterable[str]) -> frozenset[Column]:
         return frozenset(scan.by_name[name] for name in names)
 
-    origin, feeds, grain, earlier, shared, paths = occurrence
-    copies_agree = columns(shared) if earlier else scan.row.reads
-    return Route(origin, scan.row, copies_agree, columns(feeds), grain, earlier, paths)
+    origin, feeds, grain, multipliers, looked_up, names, paths = occurrence
+    shared = columns(names) if multipliers else scan.row.reads
+    return Route(origin, scan.row, shared, columns(feeds), grain, multipliers, looked_up, paths)
+
+
+def _is_looked_up(repeated: Route, once: set[Column]) -> bool:
+    """Routes that came through one row may be in different arms, so they stand as they stood."""
+    return bool(once if repeated.looked_up else once - {repeated.row})
 
 
 def merged(occurrences: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
@@ -240,8 +258,15 @@ def merged(occurrences: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
     found: dict[object, Occurrence] = {}
     for one in occurrences:
         kinds = frozenset(multiplier.kind for multiplier in one.multipliers)
-        is_deduplicated = one.grain and one.grain.deduplicated
-        alike = one.origin, one.feeds, is_deduplicated, len(one.multipliers), kinds, one.shared
-        first = found.get(alike)
-        found[alike] = first._replace(paths=first.paths + one.paths) if first else one
+        standing = len(one.multipliers), kinds, one.looked_up
+        reduced = one.grain if one.grain and one.grain.deduplications else None
+        alike = one.origin, one.feeds, reduced, standing, one.shared
+        found[alike] = _together(found[alike], one) if alike in found else one
     return tuple(found.values())
+
+
+def _together(first: Occurrence, other: Occurrence) -> Occurrence:
+    """What a join asks is known only if it asks it on both routes."""
+    pairs = zip(first.multipliers, other.multipliers, strict=True)
+    multipliers = tuple(a if a == b else replace(a, matching=None) for a, b in pairs)
+    return first._replace(multipliers=multipliers, paths=first.paths + other.paths)

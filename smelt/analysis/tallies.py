@@ -2,7 +2,8 @@
 
 from smelt.analysis import functions
 from smelt.analysis.deduplication import counts_duplicates
-from smelt.analysis.facts import Multiplier, Occurrence, Tally
+from smelt.analysis.dependencies import Dependencies
+from smelt.analysis.facts import Occurrence, Tally
 from smelt.analysis.keys import Keys
 from smelt.analysis.lineage import Lineage
 from smelt.analysis.relations import (
@@ -15,7 +16,7 @@ from smelt.analysis.relations import (
     Window,
     bottom_up,
 )
-from smelt.analysis.repeats import Repeats, merged
+from smelt.analysis.repeats import Repeats, Route, merged
 from smelt.analysis.scalars import Column, Scalar, reads_of
 
 _NO_TALLY = Tally()
@@ -54,44 +55,36 @@ class Tallies:
                     self._count(window.call, node.input, window.partition)
 
     def _count(self, call: Aggregation, over: Relation, groups: tuple[Column, ...]) -> None:
-        read = self._lineage.values(*call.args)
-        arrivals = [
-            route.occurrence(
-                () if read.isdisjoint(route.feeds) else [route.origin],
-                self._within_a_group(multipliers, over, groups),
-            )
-            for route, multipliers in self._repeats.at(over)
-        ]
+        read, rows = self._lineage.values(*call.args), self._keys[over]
+        routes = [self._within_a_group(route, rows, groups) for route in self._repeats.at(over)]
+        own = [r.occurrence([r.origin]) for r in routes if not read.isdisjoint(r.feeds)]
+        others = (r.occurrence([]) for r in routes if read.isdisjoint(r.feeds))
         # An aggregate of an input that arrives once is right, whatever else the join repeats.
-        own = [one for one in arrivals if one.feeds]
-        others = [one for one in arrivals if not one.feeds]
-        counted = own + others if all(one.multipliers for one in own) else own
-        inflated = [one for one in arrivals[:1] if self._inflates(call, one, over, groups)]
+        counted = [*own, *others] if all(one.multipliers for one in own) else own
+        inflated = own[:1] if own and self._inflates(call, routes[0], rows, groups) else ()
         below = self._tallies.get(call.column, _NO_TALLY)
         self._tallies[call.column] = _combined([Tally(merged(counted), tuple(inflated)), below])
 
     def _within_a_group(
-        self, multipliers: tuple[Multiplier, ...], over: Relation, groups: tuple[Column, ...]
-    ) -> tuple[Multiplier, ...]:
+        self, route: Route, rows: Dependencies, groups: tuple[Column, ...]
+    ) -> Route:
         """Arms that overlap count nothing twice if their labels keep them in different groups."""
-        if all(one.kind != "union" for one in multipliers):
-            return multipliers
-        settled = {self._repeats.names.of(column) for column in self._keys[over].closure(groups)}
-        return tuple(
-            one for one in multipliers if one.kind != "union" or settled.isdisjoint(one.key)
-        )
+        if all(one.kind != "union" for one in route.multipliers):
+            return route
+        settled = set(map(self._repeats.names.of, rows.closure(groups)))
+        left = (m for m in route.multipliers if m.kind != "union" or settled.isdisjoint(m.key))
+        return route._replace(multipliers=tuple(left))
 
     def _inflates(
-        self, call: Aggregation, first: Occurrence, over: Relation, groups: tuple[Column, ...]
+        self, call: Aggregation, first: Route, rows: Dependencies, groups: tuple[Column, ...]
     ) -> bool:
         """Whether it sums values of the first input alone, and meets a row twice in one group."""
-        if call.function not in functions.SUMS or not first.multipliers:
-            return False
-        (route, _), rows = self._repeats.at(over)[0], self._keys[over]
         return (
-            self._lineage.origins(*call.args) == first.feeds
-            and reads_of(*call.args) <= route.settles(rows)
-            and not rows.is_key([*route.shared, *groups], route.row.reads)
+            call.function in functions.SUMS
+            and bool(first.multipliers and first.feeds & self._lineage.values(*call.args))
+            and self._lineage.origins(*call.args) == {first.origin}
+            and reads_of(*call.args) <= first.settles(rows)
+            and not rows.is_key([*first.shared, *groups], first.row.reads)
         )
 
 

@@ -37,7 +37,8 @@ def compare(old: Derived | None, new: Derived | None, *, edited: bool) -> list[D
         )
         return [delta for rule in rules for delta in rule(versions)]
     if old is None:
-        return [*_faults(new.profile), *map(column_added, new.profile.facts.columns)]
+        added = (column_added(new.profile, column) for column in new.profile.facts.columns)
+        return [*_faults(new.profile), *added]
     faults = list(_faults(new.profile)) if edited else []
     if not old.errors:
         return faults

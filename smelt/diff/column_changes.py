@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from smelt.analysis.facts import ColumnFacts
+from smelt.analysis.facts import ColumnFacts, Level
 from smelt.diff.dimensions import Delta, graded
 from smelt.diff.report import Direction
 from smelt.planning.aggregates import discriminants_of
@@ -44,7 +44,7 @@ def column_changes(versions: Versions) -> Iterator[Delta]:
     for column in versions.removed:
         yield column_removed(column, versions.now_called.get(column.name))
     for column in versions.added:
-        yield column_added(column, versions.was_called.get(column.name))
+        yield column_added(versions.new, column, versions.was_called.get(column.name))
     old_algebra = discriminants_of(versions.old.grouping)
     new_algebra = discriminants_of(versions.new.grouping)
     for before, after in versions.pairs:
@@ -59,8 +59,10 @@ def column_changes(versions: Versions) -> Iterator[Delta]:
         yield from _semantics(versions, before, after)
 
 
-def column_added(column: ColumnFacts, was_called: str | None = None) -> Delta:
+def column_added(profile: Profile, column: ColumnFacts, was_called: str | None = None) -> Delta:
     reason = f"renamed from {was_called}" if was_called else ""
+    if profile.cells and column.volatility.called is Level.RUN and not was_called:
+        reason = column.volatility.why
     name, at = column.name, column.location
     return Delta("column_added", name, _NEUTRAL, None, column.type, reason, at, about=was_called)
 
@@ -76,9 +78,8 @@ def _semantics(versions: Versions, before: ColumnFacts, after: ColumnFacts) -> I
     at = now.location or after.location
     if was.level != now.level:
         direction = graded(worse=now.level > was.level, better=True)
-        yield Delta(
-            "determinism", after.name, direction, str(was.level), str(now.level), now.why, at
-        )
+        levels, of_rows = (str(was.level), str(now.level)), new.facts.row_volatility == now
+        yield Delta("determinism", after.name, direction, *levels, now.why, at, about=of_rows)
     comparable = new.is_comparable(after)
     if old.cells and new.cells and comparable != old.is_comparable(before):
         why = now.why

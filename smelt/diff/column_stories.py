@@ -35,7 +35,8 @@ def _semantics_words(main: Delta, names: str) -> Words:
         within = " within a run" if main.new == "Run" else ""
         detail = f"The same input now gives the same values of {names}{within}."
         return Words("More repeatable", detail)
-    detail = f"The same input can now give different values of {names}: {main.reason}."
+    what = "rows" if main.about else f"values of {names}"
+    detail = f"The same input can now give different {what}: {main.reason}."
     by_function = main.reason.endswith("()")
     hint = "take the value from the input" if by_function else "choose among rows by a full key"
     return Words("No longer deterministic", detail, hint)
@@ -48,7 +49,9 @@ def schema(changes: Changes) -> Iterator[Told]:
     names = listed(delta.subject for delta in claimed)
     if changes.added:
         origin = f" It has the SQL of {changes.moved}." if changes.moved else ""
-        yield Told("schema", claimed, names, "New model", f"It selects {names}.{origin}")
+        yield Told(
+            "schema", claimed, names, "New model", f"It selects {names}.{origin}{_staleness(added)}"
+        )
         return
     if changes.removed:
         moved = f"It moved to {changes.moved}. " if changes.moved else ""
@@ -65,7 +68,15 @@ def schema(changes: Changes) -> Iterator[Told]:
     detail = " ".join(f"{verb} {listed(items)}." for verb, items in clauses.items() if items)
     touched = {delta.subject for delta in claimed}
     claimed += changes.claim("discriminant", "literal_column", where=lambda d: d.subject in touched)
-    yield Told("schema", claimed, names, "Columns changed", detail)
+    yield Told("schema", claimed, names, "Columns changed", detail + _staleness(added))
+
+
+def _staleness(added: list[Delta]) -> str:
+    """Of the new columns of an incremental model that read the clock."""
+    names = [delta.subject for delta in added if delta.reason and not delta.about]
+    return (
+        f" The clock in {listed(names)} moves on only when a run rewrites the row." if names else ""
+    )
 
 
 def other(changes: Changes) -> Iterator[Told]:

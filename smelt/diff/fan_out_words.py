@@ -3,6 +3,7 @@
 from collections.abc import Set
 
 from smelt.analysis.facts import Multiplier
+from smelt.analysis.global_names import split_name
 from smelt.diff.repeat_changes import FanOut
 from smelt.diff.routes import Duplicated
 from smelt.diff.telling import Changes, Words, bracketed, listed
@@ -26,24 +27,23 @@ def fan_out_words(fan_outs: list[FanOut], origins: list[str], changes: Changes) 
     can = "can" if changes.added else "can now"
     place = "" if cause.by.model == changes.model else f"in {cause.by.model}, "
     if cause.loosened:
-        why = f"the join to {cause.by.name} could match several rows, and now asks less of them"
+        why = f"the join to {cause.by.name} is now looser on {_named(cause.loosened)}"
         hint = f"restore the condition, or {_reduce(cause.by)}"
-        return Words(lead, f"{rows} {can} {verb} more often{harm}: {place}{why}.", hint)
-    detail = f"{rows} {can} {verb} more than once{harm}: {place}{_why(cause.by)}."
-    return Words(lead, detail, _mend(cause.by))
+    else:
+        why, hint = _why(cause.by), _mend(cause.by)
+    how = "more than once" if cause.was_once else "more often"
+    return Words(lead, f"{rows} {can} {verb} {how}{harm}: {place}{why}.", hint)
 
 
 def _no_longer_reduced(cause: Duplicated) -> str:
-    if cause.now and cause.now.deduplicated:
-        added = _named(cause.now.columns - cause.was.columns)
-        return f"the deduplication now keeps a row for each {added}"
-    return f"nothing keeps one row for each {_named(cause.was.columns)} any more"
+    was, now = cause
+    if now and now.deduplications >= was.deduplications:
+        return f"the deduplication now also keeps rows apart by {_named(now.columns - was.columns)}"
+    return f"nothing keeps one row for each {_named(was.columns)} any more"
 
 
 def _named(global_names: Set[str]) -> str:
-    """A formula has no name."""
-    names = {name.rpartition(".")[2] if "." in name else "an expression" for name in global_names}
-    return bracketed(sorted(names))
+    return bracketed(sorted({split_name(name)[1] or "an expression" for name in global_names}))
 
 
 def _why(cause: Multiplier) -> str:
@@ -56,7 +56,7 @@ def _why(cause: Multiplier) -> str:
     join = f"the join to {cause.name}"
     if not cause.key:
         return f"{join} can match several rows, since it has no known key"
-    if not cause.matched:
+    if cause.matched in ((), cause.key):
         return f"{join} does not pin down its key, {bracketed(cause.key)}"
     return f"{join} matches on {listed(cause.matched)} but its key is {bracketed(cause.key)}"
 
@@ -68,9 +68,9 @@ def _mend(cause: Multiplier) -> str:
         return "aggregate back to one row for each key before anything sums these rows"
     if not cause.key:
         return f"{_reduce(cause)}, or declare its unique_key if it has one"
-    if not cause.matched:
-        return f"{_reduce(cause)}, or match on {listed(cause.key)} by plain equality"
     missing = [name for name in cause.key if name not in cause.matched]
+    if not cause.matched or not missing:
+        return f"{_reduce(cause)}, or match on {listed(cause.key)} by plain equality"
     return f"match on {listed(missing)} by plain equality, or {_reduce(cause)}"
 
 

@@ -13,6 +13,8 @@ from smelt.planning.publishing import trusted_facts
 
 Key = tuple[str, ...]
 
+PADDED = "an outer join or a rollup fills it with NULL"
+
 
 class KeyShift(NamedTuple):
     """The pair of keys that best shows a change of grain."""
@@ -63,9 +65,14 @@ def _grain(versions: Versions) -> Delta | None:
         graded(worse=bool(truly_lost), better=bool(truly_gained)),
         [list(key) for key in old.keys],
         [list(key) for key in new.keys],
+        PADDED if truly_lost and _is_now_padded(truly_lost[0], versions) else "",
         location=_key_location(versions.new, before, after),
         about=KeyShift(before, after),
     )
+
+
+def _is_now_padded(key: Key, versions: Versions) -> bool:
+    return any(a.name in key and b.padded and not a.padded for a, b in versions.pairs)
 
 
 def _holds(key: Key, facts: Facts, names: Mapping[str, str]) -> bool:

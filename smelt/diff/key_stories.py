@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from smelt.analysis.facts import Multiplier
 from smelt.diff.dimensions import Delta
 from smelt.diff.fan_out_words import fan_out_words
-from smelt.diff.key_changes import Key, KeyShift
+from smelt.diff.key_changes import PADDED, Key, KeyShift
 from smelt.diff.repeat_changes import FanOut
 from smelt.diff.report import Direction
 from smelt.diff.routes import Repeated
@@ -32,24 +32,28 @@ def rows_may_duplicate(changes: Changes) -> Iterator[Told]:
         lead, detail, hint = fan_out_words(fan_outs, origins, changes)
         detail += _key_lost(keys)
         yield Told("rows_may_duplicate", group + keys, listed(origins), lead, detail, hint)
-    for old, new, _ in [delta.topic(KeyShift) for delta in changes.peek("row_identity")]:
+    for delta in changes.peek("row_identity"):
+        old, new, _ = delta.topic(KeyShift)
         if new is None:
             keys = _claim_key_changes(changes)
-            detail = f"{_rows_were(old)}; now nothing tells two rows apart, so they can repeat."
-            hint = "select the key's columns and keep one row for each, with GROUP BY or QUALIFY"
+            why, hint = _why_keyless(keys)
+            detail = f"{_rows_were(old)}; now {why}."
             yield Told(
                 "rows_may_duplicate", keys, bracketed(old), "Rows may duplicate", detail, hint
             )
 
 
 def _culprit(delta: Delta) -> object:
+    """One join is one story, however it looks from each input."""
     cause = delta.topic(FanOut).cause
-    return cause if isinstance(cause, Repeated) else cause.was
+    if isinstance(cause, Repeated):
+        return cause.loosened or (cause.by.name, cause.by.location)
+    return cause.was
 
 
 def row_key(changes: Changes) -> Iterator[Told]:
     of_keys = changes.peek("grain", "row_identity")
-    fan_outs = changes.claim("fan_out_join")
+    fan_outs = changes.claim("fan_out_join", where=lambda delta: not delta.is_downgrade)
     if not of_keys and not fan_outs:
         return
     claimed = _claim_key_changes(changes) + fan_outs
@@ -93,8 +97,22 @@ def _claim_key_changes(changes: Changes) -> list[Delta]:
     return [
         *changes.claim("set_op_barrier", where=lambda delta: delta.is_downgrade),
         *changes.claim(*_KEY_DIMENSIONS),
+        *changes.claim("fan_out_join", where=lambda delta: delta.is_downgrade),
         *changes.claim("probe_added", "probe_removed", where=follows_from_key),
     ]
+
+
+def _why_keyless(keys: list[Delta]) -> tuple[str, str]:
+    """What the rows are like now, and what would give them a key again."""
+    reasons = {delta.dimension: delta.reason for delta in keys if delta.is_downgrade}
+    if "set_op_barrier" in reasons:
+        hint = "give each arm a constant label, or declare unique_key so that runs test it"
+        return "two arms of the UNION ALL may each give a row with the same one", hint
+    if reasons.get("grain") == PADDED:
+        hint = "select what tells those rows apart: the other side's key, or GROUPING()"
+        return "an outer join or a rollup can give several rows NULL there", hint
+    hint = "select the key's columns and keep one row for each, with GROUP BY or QUALIFY"
+    return "nothing tells two rows apart, so they can repeat", hint
 
 
 def _key_lost(keys: list[Delta]) -> str:

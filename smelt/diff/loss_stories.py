@@ -21,8 +21,13 @@ def rows_may_drop(changes: Changes) -> Iterator[Told]:
         elif match.kind == "not in":
             words = Words("Rows kept", f"A NULL in {others} no longer drops the rows of {origins}.")
         else:
-            words = Words("Rows kept", f"A row of {origins} with no match in {others} now stays.")
+            words = Words("Rows kept", f"{_unmatched(origins, others)} now stays.")
         yield Told("rows_may_drop", group, origins, *words)
+
+
+def _unmatched(origins: str, others: str) -> str:
+    other_side = "on the join's other side" if others == origins else f"in {others}"
+    return f"A row of {origins} with no match {other_side}"
 
 
 def _promise_words(origins: str, others: str, *, withdrawn: bool) -> Words:
@@ -41,7 +46,7 @@ def _drop_words(match: Match, origins: str, others: str, model: str) -> Words:
         return Words(
             "Rows may drop", detail, "write NOT EXISTS, or leave the NULLs out of the subquery"
         )
-    effect = f"A row of {origins} with no match in {others} was kept, and is now lost"
+    effect = f"{_unmatched(origins, others)} was kept, and is now lost"
     if match.kind == "filter":
         detail = f"{effect}: {place}a filter rejects the NULLs that the outer join gives it."
         return Words("Rows may drop", detail, "move the condition into ON, or let it pass NULL")

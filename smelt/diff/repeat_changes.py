@@ -26,8 +26,12 @@ def repeat_changes(versions: Versions) -> Iterator[Delta]:
     counterparts = {after.name: before for before, after in versions.pairs}
     _add_new_sums(worse, versions.new, counterparts)
     yield from _deltas(worse, Direction.DOWNGRADE)
-    better = _fan_outs(Versions(versions.new, versions.old))
-    yield from _deltas({k: v for k, v in better.items() if k not in worse}, Direction.UPGRADE)
+    better = {
+        origin: undone
+        for origin, undone in _fan_outs(Versions(versions.new, versions.old)).items()
+        if origin not in worse and isinstance(undone.cause, Repeated) and undone.cause.was_once
+    }
+    yield from _deltas(better, Direction.UPGRADE)
 
 
 def inflated_sums(profile: Profile) -> Iterator[Delta]:
@@ -56,7 +60,10 @@ def _in_output(versions: Versions) -> Iterator[tuple[str, Repeated | Duplicated]
     old, new, names = versions.old.facts, versions.new.facts, versions.now_called
     key = tuple(names[name] for key in old.keys[:1] for name in key if name in names)
     is_still_keyed = bool(old.keys) and new.is_key(key)
-    for origin, cause in worsened(old.occurrences, new.occurrences, names, set(key)):
+    # A model that has lost its last key is a risk already, and any route may say why.
+    is_keyless_now = bool(old.keys) and not new.keys
+    routes = worsened(old.occurrences, new.occurrences, names, set(key), every_route=is_keyless_now)
+    for origin, cause in routes:
         if isinstance(cause, Duplicated):
             is_news = not old.keys  # Or else the key holds, or its loss is told.
         else:
@@ -96,8 +103,7 @@ def _add_new_sums(
 
 def _deltas(found: dict[str, FanOut], direction: Direction) -> Iterator[Delta]:
     worse = direction is Direction.DOWNGRADE
-    for origin in sorted(found):
-        fan_out = found[origin]
+    for origin, fan_out in found.items():
         values = ("once", "repeated") if worse else ("repeated", "once")
         at = fan_out.cause.by.location if worse and isinstance(fan_out.cause, Repeated) else None
         yield Delta("fan_out_join", short_name(origin), direction, *values, "", at, about=fan_out)

@@ -1,19 +1,21 @@
 """Pair the routes by which two versions read their inputs, and find those that got worse."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from smelt.analysis.facts import Grain, Matching, Multiplier, Occurrence
-from smelt.analysis.predicates import implies
+from smelt.analysis.facts import Grain, Multiplier, Occurrence
+from smelt.analysis.global_names import split_name
+from smelt.analysis.predicates import Clause, implies, is_flag, relates, values_in
 
 
 class Repeated(NamedTuple):
     """A row arrives more often."""
 
     by: Multiplier
-    loosened: bool = False
-    """It could repeat before too, and now meets fewer conditions."""
+    was_once: bool = True
+    loosened: frozenset[str] = frozenset()
+    """The values that the join now asks less of, if it is not a new one."""
 
 
 class Duplicated(NamedTuple):
@@ -28,22 +30,24 @@ def worsened(
     new: Sequence[Occurrence],
     now_called: Mapping[str, str],
     key: Set[str] = frozenset(),
+    *,
+    every_route: bool = False,
 ) -> Iterator[tuple[str, Repeated | Duplicated]]:
     """Each origin with a route that got worse, and how. `key` is in the new version's names.
 
-    While some input arrives once, it gives the rows their grain, and how often the others are
-    looked up is of no account. With no such input, every route is held to what it was.
+    How often an input is looked up is of no account, unless `every_route` is asked for.
     """
     if old == new:
         return
-    has_grain = not all(one.multipliers for one in old)
     for before, after in _pairs(old, new, now_called, key):
-        if before.multipliers and has_grain:
+        if before.looked_up and not every_route:
             continue
-        if cause := _repeated(before, after, is_first=before is old[0]):
+        if cause := (
+            _repeated(before, after)
+            or _loosened(before, after, is_first=before is old[0])
+            or _duplicated(before.grain, after.grain)
+        ):
             yield after.origin, cause
-        elif before.grain and _lets_duplicates_in(before.grain, after.grain):
-            yield after.origin, Duplicated(before.grain, after.grain)
 
 
 def _pairs(
@@ -51,7 +55,7 @@ def _pairs(
     new: Sequence[Occurrence],
     now_called: Mapping[str, str],
     key: Set[str],
-) -> Iterator[tuple[Occurrence, Occurrence]]:
+) -> list[tuple[Occurrence, Occurrence]]:
     """Routes of one origin go together if they feed the same columns, or else if they are alike."""
 
     def likeness(pair: tuple[Occurrence, Occurrence]) -> tuple[int, ...]:
@@ -68,25 +72,54 @@ def _pairs(
 
     unpaired_old, unpaired_new = ({one: one.paths for one in side} for side in (old, new))
     candidates = [(a, b) for a in old for b in new if a.origin == b.origin]
+    pairs = []
     for before, after in sorted(candidates, key=likeness, reverse=True):
         if paths := min(unpaired_old[before], unpaired_new[after]):
             unpaired_old[before] -= paths
             unpaired_new[after] -= paths
-            yield before, after
+            pairs.append((before, after))
+    return sorted(pairs, key=lambda pair: new.index(pair[1]))
 
 
-def _repeated(before: Occurrence, after: Occurrence, *, is_first: bool) -> Repeated | None:
+def _repeated(before: Occurrence, after: Occurrence) -> Repeated | None:
     """A view that is inlined gives its place to the joins inside it, which adds no multiplier."""
     was, now = _causes(before), _causes(after)
-    if was < now:
-        return Repeated(next(m for m in after.multipliers if (m.kind, m.name) in now - was))
-    # Routes that were merged keep the conditions of only one of them.
-    if was == now and is_first and before.paths == after.paths == 1:
-        for join in after.multipliers:
-            earlier = (one.matching for one in before.multipliers if _cause(one) == _cause(join))
-            if all(_is_looser(matching, join.matching) for matching in earlier):
-                return Repeated(join, loosened=True)
+    added = (one for one in after.multipliers if _cause(one) in now - was)
+    return Repeated(next(added), was_once=not was) if was < now else None
+
+
+def _loosened(before: Occurrence, after: Occurrence, *, is_first: bool) -> Repeated | None:
+    """A flag picks a version only of what is joined to the first input. On that, it is a filter."""
+    for join in after.multipliers:
+        earlier = [was for was in before.multipliers if _can_become(was, join)]
+        lost = [[c for c in _dropped(was, join) if is_first or relates(c)] for was in earlier]
+        if lost and all(lost):
+            return Repeated(join, was_once=False, loosened=values_in(lost[0]))
     return None
+
+
+def _can_become(was: Multiplier, now: Multiplier) -> bool:
+    """A join that asks something new is changed logic, and may be as strict as it was."""
+    if was.model != now.model or not was.matching or not now.matching:
+        return False
+    asked = now.matching.asked
+    return all(implies(was.matching.asked, c) for c in asked) and (
+        was.name == now.name or any(map(relates, asked))
+    )
+
+
+def _dropped(was: Multiplier, now: Multiplier) -> list[Clause]:
+    assert was.matching and now.matching
+    dropped = [clause for clause in was.matching.picking if not implies(now.matching.asked, clause)]
+    if was.name == now.name:
+        return dropped
+    # A view's other conditions may have moved elsewhere, but not those of the table that it joins.
+    joined = _tables(filter(relates, now.matching.asked))
+    return [clause for clause in dropped if is_flag(clause) and _tables([clause]) <= joined]
+
+
+def _tables(clauses: Iterable[Clause]) -> set[str]:
+    return {split_name(name)[0] for name in values_in(clauses)}
 
 
 def _cause(multiplier: Multiplier) -> tuple[str, str]:
@@ -97,12 +130,9 @@ def _causes(route: Occurrence) -> Counter[tuple[str, str]]:
     return Counter(map(_cause, route.multipliers))
 
 
-def _is_looser(was: Matching, now: Matching) -> bool:
-    asks_nothing_new = all(implies(was.asked, clause) for clause in now.asked)
-    return asks_nothing_new and not all(implies(now.asked, clause) for clause in was.picking)
-
-
-def _lets_duplicates_in(was: Grain, now: Grain | None) -> bool:
-    if not was.deduplicated or now is None:
-        return was.deduplicated
-    return now.columns > was.columns if now.deduplicated else not now.columns <= was.columns
+def _duplicated(was: Grain | None, now: Grain | None) -> Duplicated | None:
+    """One deduplication in place of another is changed logic, unless it keeps more rows apart."""
+    if not was or not was.deduplications or (now and now.columns <= was.columns):
+        return None
+    is_finer = not now or now.deduplications < was.deduplications or now.columns > was.columns
+    return Duplicated(was, now) if is_finer else None

@@ -74,7 +74,9 @@ def schedule(
 class _Board:
     """Each worker takes its next task itself, so that none waits for another thread to wake."""
 
-    def __init__(self, tasks: Sequence[Task], results: dict[Node, Result], watcher: Watcher) -> None:
+    def __init__(
+        self, tasks: Sequence[Task], results: dict[Node, Result], watcher: Watcher
+    ) -> None:
         self._tasks, self._results, self._watcher = tasks, results, watcher
         self._place = place = {task.node: index for index, task in enumerate(tasks)}
         self._sorter = TopologicalSorter({t.node: place.keys() & t.needs for t in tasks})

@@ -14,10 +14,8 @@ def mutations(query, rng):
     if isinstance(query, SetOperation):
         if query.operator == "UNION":
             yield "UNION ALL", replace(query, operator="UNION ALL")
-        # Rows of a UNION ALL could always be equal, so only a repeated input row is news there.
         for name, arm in mutations(query.left, rng) if query.operator.startswith("UNION") else ():
-            if name not in ("UNION ALL", "no DISTINCT"):
-                yield name, replace(query, left=arm)
+            yield name, replace(query, left=arm)
         return
     if query.limit:
         return
@@ -48,13 +46,15 @@ def _loosened(join):
     join = replace(join, using=())
     if join.kind == "SEMI":
         yield "SEMI made INNER", replace(join, kind="INNER")
-    if not join.shows_table:
+    if not join.shows_table or not join.on:
         return
     first, *others = join.on
     if others:
         yield "a join condition dropped", replace(join, on=tuple(others))
     loosenings = {"a range join": "{0} >= {1}", "OR in a join": "({0} = {1} OR {0} > {1})"}
-    if first.args[1].type == "text":
+    if first.spellings[0] != "{0} = {1}":
+        loosenings = {}
+    elif first.args[1].type == "text":
         loosenings["a function of the key"] = "lower({0}) = lower({1})"
     for name, template in loosenings.items():
         yield name, replace(join, on=(term("bool", template, *first.args), *others))

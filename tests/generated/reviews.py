@@ -29,9 +29,9 @@ def risks(old, new):
 
 
 def repeats_or_inflates(query, before, after):
-    """Whether a row that was there once now repeats, or a group's SUM or COUNT has grown."""
+    """Whether a row now has more copies, or a group's SUM or COUNT has grown."""
     was, now = Counter(before), Counter(after)
-    if max(was.values(), default=0) == 1 and any(now[row] > 1 for row in was):
+    if any(now[row] > count for row, count in was.items()):
         return True
     if not isinstance(query, Select) or query.key is None or query.dedupe:
         return False

@@ -84,7 +84,8 @@ class _Trial:
         self._rng = random.Random(seed)
         self._mutating = seed % 3 == 0
         self._warehouse = Warehouse(seed)
-        self._models = random_models(self._rng, lookups_only=self._mutating, accept=self._runs)
+        lookups_only = seed % 6 == 0  # Then no row repeats before the mutation.
+        self._models = random_models(self._rng, lookups_only=lookups_only, accept=self._runs)
         self._texts = model_texts(self._models, seed)
         self._project = load(self._texts)
 

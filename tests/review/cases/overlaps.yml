@@ -141,7 +141,7 @@ cases:
     after: {m.sql: [" AND l.sold_on < p.valid_to", ""]}
     truth: {duplicates: [m, order_id, line_no]}
     expect:
-      - {model: m, severity: risk, kind: rows_may_duplicate, at: periods, says: asks less}
+      - {model: m, severity: risk, kind: rows_may_duplicate, at: periods, says: "looser on (sold_on, valid_to)"}
       - {model: sum, severity: risk, kind: rows_may_duplicate}
   - name: a-half-open-period-becomes-between
     before: {periods.sql: *periods, m.sql: *priced}
@@ -177,3 +177,40 @@ cases:
     after: {m.sql: ["AS c\n", "AS r\n", "AS r ON", "AS c ON"]}
     truth: {same: m}
     expect: quiet
+  - name: a-count-reads-past-the-model-that-deduplicated-for-it
+    before:
+      latest.sql: "SELECT DISTINCT ON (order_id) * FROM smelt.sources.shop.refunds ORDER BY refund_id\n"
+      days.sql: "SELECT DISTINCT refund_date FROM smelt.latest\n"
+      m.sql: "SELECT COUNT(*) AS days FROM smelt.days\n"
+    after: {m.sql: [smelt.days, smelt.latest]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate, says: (refund_date)}]
+  - name: a-join-reads-past-the-view-that-picked-a-version
+    before:
+      unplaced.sql: "SELECT * FROM smelt.sources.shop.addresses WHERE city IS NULL\n"
+      m.sql: "SELECT o.order_id FROM smelt.sources.shop.orders AS o LEFT JOIN smelt.unplaced USING (customer_id)\n"
+    after: {m.sql: [smelt.unplaced, smelt.sources.shop.addresses]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate, says: looser on (city)}]
+  - name: an-unproven-join-that-tightens-is-not-called-safe
+    before: {periods.sql: *periods, m.sql: *priced}
+    after: {m.sql: ["p.valid_to", "p.valid_to AND p.price > 1"]}
+    expect: quiet
+  - name: an-unproven-join-loosens-in-one-arm-of-a-union
+    before:
+      periods.sql: *periods
+      m.sql: |
+        SELECT refund_id AS id, amount FROM smelt.sources.shop.refunds
+        UNION ALL
+        SELECT l.order_id, p.price FROM smelt.sources.shop.order_lines AS l
+        JOIN smelt.periods AS p ON p.product_id = l.product_id AND l.sold_on >= p.valid_from
+    after: {m.sql: ["p.product_id = l.product_id AND ", ""]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate}]
+  - name: an-arm-takes-a-prefix-that-the-other-lacks
+    before:
+      m.sql: |
+        SELECT customer_id, city FROM smelt.sources.shop.addresses WHERE kind = 'home'
+        UNION ALL SELECT customer_id, city FROM smelt.sources.shop.addresses WHERE kind = 'work'
+    after: {m.sql: ["= 'home'", "LIKE 'home%'"]}
+    expect: no_downgrade

@@ -228,3 +228,47 @@ cases:
         SELECT * FROM smelt.up
     after: {up.sql: [table, view]}
     expect: [{model: m, severity: info, kind: dependency, says: no longer among the tables}]
+  - name: a-date-spine-loses-its-empty-days
+    before:
+      m.sql: |
+        SELECT d.day, COUNT(o.order_id) AS orders
+        FROM range(DATE '2024-01-01', DATE '2024-02-01', INTERVAL 1 DAY) AS d(day)
+        LEFT JOIN smelt.sources.shop.orders AS o ON o.order_date = d.day
+        GROUP BY d.day
+    after: {m.sql: ["GROUP BY", "WHERE o.total > 0\nGROUP BY"]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_drop, at: WHERE}]
+  - name: a-grid-names-the-join-that-cost-it-its-key
+    before:
+      daily.sql: "SELECT order_date, store_id, SUM(total) AS t FROM smelt.sources.shop.orders GROUP BY ALL\n"
+      m.sql: |
+        SELECT d.order_date, s.store_id, t.t
+        FROM (SELECT DISTINCT order_date FROM smelt.sources.shop.orders) AS d
+        CROSS JOIN (SELECT DISTINCT store_id FROM smelt.sources.shop.orders) AS s
+        LEFT JOIN smelt.daily AS t ON t.order_date = d.order_date AND t.store_id = s.store_id
+    after: {daily.sql: ["store_id,", "store_id, coupon,"]}
+    truth: {duplicates: [m, order_date, store_id]}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate, at: LEFT JOIN, says: coupon}]
+  - name: a-totals-row-costs-a-nullable-key
+    before: {m.sql: "SELECT coupon, SUM(total) AS t FROM smelt.sources.shop.orders GROUP BY coupon\n"}
+    after: {m.sql: ["BY coupon", "BY ROLLUP (coupon)"]}
+    truth: {duplicates: [m, coupon]}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate, says: GROUPING()}]
+  - name: min-by-a-pair-that-holds-the-key
+    before: {m.sql: "SELECT store_id, MIN_BY(total, order_id) AS first FROM smelt.sources.shop.orders GROUP BY 1\n"}
+    after: {m.sql: ["order_id)", "(placed_at, order_id))"]}
+    expect: no_downgrade
+  - name: a-relative-date-filter-changes-rows-and-not-just-values
+    before: {m.sql: "SELECT order_id FROM smelt.sources.shop.orders\n"}
+    after: {m.sql: ["orders\n", "orders WHERE order_date > CURRENT_DATE - 90\n"]}
+    expect: [{model: m, severity: risk, kind: column_semantics, says: different rows}]
+  - name: an-incremental-model-gains-a-column-that-reads-the-clock
+    before:
+      m.sql: |
+        ---
+        refresh: incremental
+        grain: key
+        ---
+        SELECT store_id, MAX(order_date) AS latest FROM smelt.sources.shop.orders GROUP BY 1
+    after: {m.sql: ["AS latest", "AS latest, CURRENT_DATE - MAX(order_date) AS idle"]}
+    expect: [{model: m, severity: info, kind: schema, says: clock in idle}]
