@@ -65,9 +65,8 @@ def _remedy(folder: Path) -> str:
         if _exists(folder / name):
             return remedy
     if below := sorted(glob.glob(f"*/{CONFIG_FILE}", root_dir=folder)):  # noqa: PTH207
-        return (
-            f"there is one in {(folder / below[0]).parent}: go there, or pass it as --project-dir"
-        )
+        project = (folder / below[0]).parent
+        return f"there is one in {project}: go there, or pass it as --project-dir"
     return "pass --project-dir, or start a project with `smelt init`"
 
 

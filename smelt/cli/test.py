@@ -8,6 +8,8 @@ import click
 
 from smelt.cli import options, run_options
 from smelt.cli.examples import examples
+from smelt.cli.finding import open_workspace
+from smelt.cli.output import writing
 
 
 @click.command(
@@ -40,16 +42,12 @@ def unit_test(
 ) -> None:
     """Run unit tests on mock rows, in memory. Works offline."""
     from smelt.project.entries import Kind
-    from smelt.project.loader import Project
-    from smelt.project.tree import DirectoryTree
     from smelt.render import unit_tests as render
     from smelt.render.escaping import plain
     from smelt.runner.unit_tests import run_unit_test
-    from smelt.workspace.cache import user_cache
-    from smelt.workspace.workspace import Workspace
 
-    project = Project(DirectoryTree(project_dir))
-    workspace = Workspace(project, cache=user_cache(project_dir))
+    workspace = open_workspace(project_dir)
+    project = workspace.project
     verdicts = []
     for name in project.names(Kind.TEST):
         if select and not any(text in name for text in select):
@@ -60,11 +58,9 @@ def unit_test(
         if not as_json and (show_all or not verdict.passed):
             click.echo(render.verdict_text(verdict, seed))
     if junit:
-        try:
+        with writing("choose another file for --junit"):
             junit.parent.mkdir(parents=True, exist_ok=True)
             junit.write_bytes(render.junit_xml(project.config.name, verdicts, seed))
-        except OSError as error:
-            raise click.BadParameter(str(error), param_hint="--junit") from None
     if as_json:
         click.echo(json.dumps(render.verdicts_json(verdicts, seed), indent=2))
     else:

@@ -1,9 +1,11 @@
 """A witness's rows as aligned lines of plain text, for a terminal or a code block."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from smelt.diff.report import Table, Witness
 from smelt.render.escaping import plain
+from smelt.render.terminal import aligned
 
 _MOST_ROWS = 8
 _MOST_COLUMNS = 10
@@ -30,9 +32,8 @@ def _only(table: Table, names: frozenset[str]) -> Table:
 def _lines(table: Table) -> Iterator[str]:
     yield plain(f"{table.name}:" if table.rows else f"{table.name}: no rows")
     grid = [[_cell(v) for v in row[:_MOST_COLUMNS]] for row in (table.columns, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-    for row in grid[: _MOST_ROWS + 1] if table.rows else ():
-        yield "  " + plain("  ".join(map(str.ljust, row, widths)))
+    for line in islice(aligned(grid), _MOST_ROWS + 1) if table.rows else ():
+        yield "  " + plain(line)
     if len(table.rows) > _MOST_ROWS:
         yield f"  and {len(table.rows) - _MOST_ROWS} more"
 

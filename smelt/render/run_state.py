@@ -7,6 +7,7 @@ from typing import Any
 from smelt.planning.window import Window, show_instant
 from smelt.render.escaping import plain
 from smelt.render.run_text import counted, duration, label
+from smelt.render.terminal import aligned
 from smelt.runner.manifest import Manifest, entries
 from smelt.runner.results import Compared, Outcome, Result, Tested
 from smelt.runner.status import Status
@@ -84,7 +85,4 @@ def _listed(ranges: Ranges, integers: bool) -> str:
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:
-    rows = [[plain(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)) for row in rows)
-    return "\n".join(line.rstrip() for line in lines)
+    return "\n".join(aligned([list(map(plain, row)) for row in rows]))

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from smelt.diff.report import Json
 from smelt.project.tokens import string_literal
 from smelt.render.escaping import plain
+from smelt.render.terminal import aligned
 from smelt.runner.unit_tests import Verdict
 from smelt.runner.unit_tests.comparison import Mismatch, Values
 
@@ -80,9 +81,7 @@ def _row_diff(mismatch: Mismatch) -> Iterator[str]:
         yield "The rows are right, but not in the expected (-) order."
     else:
         yield f"{counts['missing']} row(s) missing (-), {counts['unexpected']} unexpected (+)."
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+    yield from aligned(table)
     if hidden := len(mismatch.lines) - len(table) + 1:
         yield f"and {hidden} more"
 
