@@ -15,6 +15,9 @@ RUN /opt/smelt/bin/pip install --constraint requirements-dev.lock ".[postgres,tr
 RUN mkdir -p /opt/smelt/config/git && printf '[safe]\n\tdirectory = *\n' > /opt/smelt/config/git/config
 
 FROM python:3.11-slim
+# Graphviz, which lays out the page, needs these.
+RUN apt-get update && apt-get install --yes --no-install-recommends \
+    libexpat1 libglib2.0-0 libxext6 libxrender1 && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/smelt /opt/smelt
 ENV PATH=/opt/smelt/bin:$PATH XDG_CONFIG_HOME=/opt/smelt/config
 USER 10001:10001

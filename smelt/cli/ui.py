@@ -1,5 +1,6 @@
 """`smelt ui`."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from smelt.cli import options
 from smelt.cli.examples import examples
 from smelt.cli.finding import open_workspace
 from smelt.cli.output import writing
+from smelt.diagnostics import Diagnostic, SmeltError
 
 if TYPE_CHECKING:
     from smelt.diff.report import Report
@@ -30,6 +32,7 @@ def ui(project_dir: Path, ref: str | None, output: Path | None, witness_seconds:
     import tempfile
     import webbrowser
 
+    _require_graphviz()
     from smelt.render.page import page
 
     if ref is None:
@@ -43,6 +46,16 @@ def ui(project_dir: Path, ref: str | None, output: Path | None, witness_seconds:
     click.echo(f"Wrote {path}")
     if not output and not webbrowser.open(path.resolve().as_uri()):
         click.echo("No browser was found to open it.", err=True)
+
+
+def _require_graphviz() -> None:
+    """Its Linux wheel needs system libraries that a desktop has and a slim container lacks."""
+    try:
+        import_module("pygraphviz")
+    except ImportError as error:
+        message = f"Graphviz, which lays out the graph, cannot be loaded: {error}"
+        remedy = "on Debian or Ubuntu, install libexpat1 libglib2.0-0 libxext6 libxrender1"
+        raise SmeltError(Diagnostic("GraphvizUnavailable", message, remedy=remedy)) from None
 
 
 def _reviewed(project_dir: Path, ref: str, witness_seconds: float) -> "tuple[Workspace, Report]":

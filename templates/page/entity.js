@@ -18,7 +18,7 @@ async function entityPage(entity) {
       muted(joined([entity.role, details.cause].filter(Boolean), " · ")),
     ),
     declared?.description && h("p", { class: "description" }, declared.description),
-    entity.drawn && drawGraph(around(entity), entity),
+    details.picture && drawGraph(details.picture, entity),
     drawAbout(entity, details),
     section(
       "Findings",

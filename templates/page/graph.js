@@ -1,63 +1,46 @@
-// Which entities a picture shows, and how they are drawn.
+// Draws a picture that Graphviz laid out. Its y axis points up.
 
-const [HOPS, MOST_PER_HOP] = [2, 7];
-const LONGEST_LABEL = 36;
-const [MARGIN, PADDING, NARROWEST] = [14, 13, 150];
+const MARGIN = 14;
 const SMALLEST_SCALE = 0.8;
+const SHORT_EDGE = 110; // Too short to pass another column of boxes.
 
-const ruler = h("canvas").getContext("2d");
-ruler.font = `12px ${getComputedStyle(document.documentElement).getPropertyValue("--mono")}`;
-
-/** A neighbourhood small enough to read. */
-function around(entity) {
-  const found = new Set([entity]);
-  for (const side of ["parents", "children"]) {
-    let hop = [entity];
-    for (let count = 0; count < HOPS; count++) {
-      const onward = new Set(hop.flatMap((one) => one[side]));
-      const worstFirst = entities.filter((one) => onward.has(one) && one.drawn && !found.has(one));
-      hop = worstFirst.slice(0, MOST_PER_HOP);
-      hop.forEach((one) => found.add(one));
-    }
-  }
-  return [...found];
-}
-
-function drawGraph(shown, current) {
-  if (shown.length === 0) return null;
-  const picture = layOut(shown, widthOf);
+function drawGraph(picture, current) {
   const [width, height] = picture.size.map((length) => length + 2 * MARGIN);
-  const edges = picture.edges.map(({ ends, points }) => ({ ends, path: drawEdge(points) }));
+  const point = (x, y) => [x + MARGIN, height - MARGIN - y];
+  const shown = new Set(picture.nodes.map(([number]) => entities[number]));
+  const edges = picture.edges.map(([tail, head, ...numbers]) => ({
+    ends: [entities[tail], entities[head]],
+    path: drawEdge(numbers, point),
+  }));
   const trace = (entity) => {
     for (const { ends, path } of edges) path.classList.toggle("traced", ends.includes(entity));
   };
-  const inTabOrder = [...picture.boxes].sort(([, a], [, b]) => a.x - b.x || a.y - b.y);
-  const nodes = inTabOrder.map(([entity, box]) => {
-    const node = drawNode(entity, box, shown);
+  const nodes = picture.nodes.map(([number, x, y, ...size]) => {
+    const entity = entities[number];
+    const node = drawNode(entity, point(x, y), size, shown);
     if (entity === current) node.setAttribute("aria-current", "true");
     for (const event of ["pointerenter", "focus"])
       node.addEventListener(event, () => trace(entity));
     for (const event of ["pointerleave", "blur"])
       node.addEventListener(event, () => trace(current));
-    return node;
+    return { node, x, y };
   });
+  nodes.sort((a, b) => a.x - b.x || b.y - a.y); // The order in which Tab visits them.
   trace(current);
 
   const style = { maxWidth: `${width}px`, minWidth: `${width * SMALLEST_SCALE}px` };
-  const viewBox = [-MARGIN, -MARGIN, width, height].join(" ");
   const drawing = svg(
     "svg",
-    { viewBox, style, role: "group", "aria-label": "Dependency graph" },
+    { viewBox: `0 0 ${width} ${height}`, style, role: "group", "aria-label": "Dependency graph" },
     arrowhead(),
     edges.map(({ path }) => path),
-    nodes,
+    nodes.map(({ node }) => node),
   );
-  return h("div", { class: "graph" }, drawing);
+  return nodes.length > 0 && h("div", { class: "graph" }, drawing);
 }
 
-function drawNode(entity, { x, y, width, height }, shown) {
-  const neighbours = [...entity.parents, ...entity.children];
-  const hidden = neighbours.filter((other) => other.drawn && !shown.includes(other));
+function drawNode(entity, [x, y], [width, height], shown) {
+  const hidden = [...entity.parents, ...entity.children].filter((e) => e.drawn && !shown.has(e));
   const notes = [entity.state || entity.role, entity.edited && "edited"].filter(Boolean);
   const description = [entity.name, entity.role, entity.state].filter(Boolean).join(", ");
   return svg(
@@ -71,33 +54,31 @@ function drawNode(entity, { x, y, width, height }, shown) {
     svg("title", {}, description, hidden.length > 0 && `; ${hidden.length} more neighbour(s)`),
     svg(
       "g",
-      { class: entity.kind, transform: `translate(${x} ${y})` },
+      { class: entity.kind, transform: `translate(${x - width / 2} ${y - height / 2})` },
       svg("rect", { width, height }),
-      svg("text", { x: PADDING, y: 17 }, label(entity)),
-      svg("text", { x: PADDING, y: 32, class: "note" }, notes.join(" · ")),
+      svg("text", { x: 13, y: 17 }, entity.label),
+      svg("text", { x: 13, y: 32, class: "note" }, notes.join(" · ")),
       hidden.length > 0 &&
-        svg("text", { x: width - PADDING, y: 32, class: "more" }, `+${hidden.length}`),
+        svg("text", { x: width - 13, y: 32, class: "more" }, `+${hidden.length}`),
     ),
   );
 }
 
-function label({ name }) {
-  const letters = [...name];
-  return letters.length > LONGEST_LABEL ? `…${letters.slice(1 - LONGEST_LABEL).join("")}` : name;
-}
-
-function widthOf(entity) {
-  return Math.max(NARROWEST, ruler.measureText(label(entity)).width + 2 * PADDING);
-}
-
-/** Level at each point, and bent between them. */
-function drawEdge(points) {
-  const curves = points.slice(1).map(([x, y], index) => {
-    const [fromX, fromY] = points[index];
-    const halfway = (fromX + x) / 2;
-    return `C${halfway},${fromY} ${halfway},${y} ${x},${y}`;
-  });
-  return svg("path", { class: "edge", d: `M${points[0]} ${curves.join(" ")}` });
+function drawEdge(numbers, point) {
+  const points = [];
+  for (let i = 0; i < numbers.length; i += 2) points.push(point(numbers[i], numbers[i + 1]));
+  const [[x0, y0], [x1, y1]] = [points[0], points.at(-1)];
+  const middle = (x0 + x1) / 2;
+  // Graphviz's own curves cross each other where many short edges leave one box.
+  const isShort = x0 < x1 && x1 - x0 < SHORT_EDGE;
+  const curve = isShort
+    ? [
+        [middle, y0],
+        [middle, y1],
+        [x1, y1],
+      ]
+    : points.slice(1);
+  return svg("path", { class: "edge", d: `M${points[0]} C${curve.join(" ")}` });
 }
 
 function arrowhead() {

@@ -1,11 +1,8 @@
 // The page that opens first: the graph, and what the change does.
 
-const MOST_DRAWN_WHOLE = 60;
-
 function overviewPage() {
-  const { diff, problems } = project;
-  const drawn = entities.filter((entity) => entity.drawn);
-  const centre = drawn.length > MOST_DRAWN_WHOLE && mostNotable(drawn);
+  const { diff, picture, problems } = project;
+  const centre = entities[project.centre];
   const kinds = [...Map.groupBy(entities, ({ kind }) => kind)];
   const counts = kinds.map(([kind, all]) => `${all.length} ${kind}${all.length > 1 ? "s" : ""}`);
   const stuck = entities.filter(({ state }) => ["broken", "refused", "unanalysed"].includes(state));
@@ -13,7 +10,7 @@ function overviewPage() {
     h("header", {}, h("h1", {}, project.name), muted(counts.join(" · "))),
     diff && h("p", { class: "headline" }, h("b", {}, diff.headline), muted(` vs ${diff.baseline}`)),
     diff?.coverage && h("p", {}, diff.coverage),
-    drawGraph(centre ? around(centre) : drawn, centre),
+    drawGraph(picture, centre),
     centre &&
       h(
         "p",
@@ -31,12 +28,6 @@ function overviewPage() {
     section("Data that can change", few(diff?.impact ?? [], 15, drawImpact)),
     section("After the merge", few(diff?.after_merge ?? [], 15, drawActions)),
   ];
-}
-
-/** Of the worst, one that was edited, and of those the most read. */
-function mostNotable(drawn) {
-  const worst = drawn.filter(({ state }) => state === drawn[0].state);
-  return worst.sort((a, b) => b.edited - a.edited || b.children.length - a.children.length)[0];
 }
 
 /** Findings downstream point at the line that caused them, which is quoted only once. */

@@ -4,8 +4,7 @@
 const WINDOW = { left: 58, width: 16 };
 const MOST_MARGIN = { before: 52, after: 22 };
 const LEAST_MARGIN = 1.5;
-// In microseconds. The window stands for a day, unless the margins need more room.
-const DAY = 86_400e6;
+const DAY = 86_400e6; // Microseconds. The window stands for a day, unless the margins need more room.
 
 const VERDICTS = {
   admitted: "admitted",

@@ -72,7 +72,7 @@ def test_the_dockerfiles_commands_make_a_working_smelt(actions, context, tmp_pat
 def follow_dockerfile(context, opt):
     """Carry out each instruction with /opt moved. Return the variables, user and command."""
     env = os.environ | {"PATH": f"{PYTHON_DIR}{os.pathsep}{os.environ['PATH']}"}
-    text = (ROOT / "Dockerfile").read_text().replace("/opt/", f"{opt}/")
+    text = (ROOT / "Dockerfile").read_text().replace("/opt/", f"{opt}/").replace("\\\n", "")
     user = command = workdir = None
     for instruction, rest in re.findall(r"^([A-Z]+) (.*)$", text, re.MULTILINE):
         match instruction, shlex.split(rest):
@@ -86,6 +86,8 @@ def follow_dockerfile(context, opt):
             case "COPY", [*sources, target]:
                 for source in sources:
                     copy(context / source, workdir / target)
+            case "RUN", ["apt-get", *_]:
+                pass  # It would change this machine.
             case "RUN", _:
                 subprocess.run(["sh", "-c", rest], cwd=workdir, env=env, check=True)
             case "USER", [name]:

@@ -2,8 +2,6 @@
 
 import json
 import re
-from itertools import combinations
-from random import Random
 
 import pytest
 from playwright.sync_api import expect
@@ -13,11 +11,6 @@ from tests.page.pages import ROOT, edited_bookshop, many_readers, write_page
 from tests.support.repo import Repo
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- {{ 7 * 7 }} &amp;"
-BOUNDS = """(all) => all.map((one) => one.getBoundingClientRect())
-  .map(({ left, top, right, bottom }) => [left, top, right, bottom])"""
-POINTS_ALONG = """(all) => all.map((path) => Array.from({ length: 50 }, (_, step) => path
-  .getPointAtLength((path.getTotalLength() * (step + 1)) / 51).matrixTransform(path.getScreenCTM()))
-  .map(({ x, y }) => [x, y]))"""
 
 
 @pytest.fixture(scope="module")
@@ -58,10 +51,6 @@ def node(tab, name):
 
 def style(locator, name):
     return locator.evaluate("(element, name) => getComputedStyle(element)[name]", name)
-
-
-def overlap(one, other):
-    return all(one[axis] < other[axis + 2] and other[axis] < one[axis + 2] for axis in (0, 1))
 
 
 def open_everything(tab):
@@ -188,45 +177,6 @@ def test_broken_and_removed_models(visit, repo):
     expect(tab.locator(".finding", has_text="ordr_id")).to_have_count(1)
     expect(visit(path, "gone").locator("main header").first).to_contain_text("removed")
     expect(node(tab, "left")).to_have_attribute("data-state", "broken")
-
-
-def test_a_large_project_is_drawn_a_neighbourhood_at_a_time(visit, repo):
-    repo.write(many_readers(40))
-    repo.commit()
-    repo.write({"models/reader_39.sql": ["order_id", "order_id, 1 AS one"]})
-    path = write_page(repo, "--diff", "HEAD")
-    expect(visit(path).locator(".node[aria-current]")).to_have_attribute("data-name", "reader_39")
-    tab = visit(path, "hub")
-    expect(tab.locator(".node")).to_have_count(16)
-    expect(node(tab, "reader_39")).to_be_visible()
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_boxes_never_overlap_and_edges_pass_between_them(visit, repo, seed):
-    random, names = Random(seed), []
-    for n in range(40):
-        read = random.sample(names, min(n, random.randrange(4)))
-        names.append(f"m{n}" + random.choice("x数") * random.randrange(40))
-        arms = ["SELECT 1 AS a", *(f"SELECT a FROM smelt.{name}" for name in read)]
-        repo.write({f"models/{names[-1]}.sql": " UNION ALL ".join(arms)})
-    tab = visit(write_page(repo))
-    boxes = tab.locator(".node rect").evaluate_all(BOUNDS)
-    labels = tab.locator(".node rect + text").evaluate_all(BOUNDS)
-    edges = tab.locator(".edge").evaluate_all(POINTS_ALONG)
-
-    assert len(edges) > len(boxes) / 2 > 20
-    assert not any(overlap(one, other) for one, other in combinations(boxes, 2))
-    assert all(text[2] < box[2] for text, box in zip(labels, boxes, strict=True))
-    for points in edges:
-        assert points == sorted(points)
-        assert not any(overlap(point * 2, box) for point in points for box in boxes)
-
-
-def test_a_cycle_is_drawn(visit, repo):
-    repo.write({f"models/{a}.sql": f"SELECT * FROM smelt.{b}" for a, b in ("ab", "bc", "ca")})
-    tab = visit(write_page(repo), "a")
-    expect(tab.locator(".node")).to_have_count(3)
-    expect(tab.locator(".edge")).to_have_count(3)
 
 
 def test_a_hub_shows_some_readers_and_lists_the_rest(visit, repo):

@@ -1,6 +1,8 @@
 """What `smelt ui` puts in the page. `check_browser.py` looks at how it is drawn."""
 
+import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 from tests.github.actions import FAN_OUT, Actions
 from tests.github.stand_in import StandIn
 from tests.github.test_action import run_warm
-from tests.page.pages import ROOT, edited_bookshop, values_of, write_page
+from tests.page.pages import ROOT, edited_bookshop, many_readers, values_of, write_page
 from tests.support.repo import Repo
 
 
@@ -43,6 +45,15 @@ def test_the_plan_is_that_of_explain(bookshop, name):
     assert values["entities"][name]["plan"] == printed
 
 
+def test_boxes_never_overlap_and_edges_point_right(bookshop):
+    _, values = bookshop
+    picture = values["picture"]
+    assert len(picture["nodes"]) == sum(one["drawn"] for one in values["entities"].values())
+    for (_, x, y, width, height), (_, x2, y2, width2, _) in combinations(picture["nodes"], 2):
+        assert abs(x - x2) >= (width + width2) / 2 or abs(y - y2) >= height
+    assert all(edge[2] < edge[-2] for edge in picture["edges"])
+
+
 def test_generated_models_and_functions_have_pages(tmp_path):
     repo = Repo.create(tmp_path / "web", template=ROOT / "examples/web_analytics")
     values = values_of(write_page(repo))
@@ -74,6 +85,18 @@ def test_what_is_broken_is_shown_and_stops_nothing(repo):
         assert values["entities"]["fine"]["columns"][0]["name"] == "one"
 
 
+def test_a_large_project_is_drawn_a_neighbourhood_at_a_time(repo):
+    repo.write(many_readers(40))
+    repo.commit()
+    repo.write({"models/reader_39.sql": ["order_id", "order_id, 1 AS one"]})
+    values = values_of(write_page(repo, "--diff", "HEAD"))
+    names = list(values["entities"])
+    assert names[values["centre"]] == "reader_39"
+    around_hub = {names[node[0]] for node in values["entities"]["hub"]["picture"]["nodes"]}
+    assert len(around_hub) == 16
+    assert {"sources.shop.orders", "reader_39"} < around_hub
+
+
 def test_neither_settings_nor_a_seeds_rows_are_in_it(repo):
     config = (repo.project / "smelt.yml").read_text(encoding="utf-8")
     repo.write({"smelt.yml": f"{config}# hunter2\n", "seeds/people.csv": "name\nhunter2\n"})
@@ -103,6 +126,19 @@ def test_a_failure_says_why_and_keeps_the_earlier_page(repo):
     assert "nowhere" in no_baseline.stderr
     assert "error[CannotWrite]" in no_folder.stderr
     assert path.read_bytes() == earlier
+
+
+def test_graphviz_that_cannot_load_is_explained(repo, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygraphviz", None)
+    done = repo.smelt("ui")
+    assert (done.exit_code, "error[GraphvizUnavailable]" in done.stderr) == (2, True)
+
+
+def test_other_commands_do_not_import_graphviz(repo):
+    command = [sys.executable, "-X", "importtime", "-m", "smelt", "explain", "--diff"]
+    imported = subprocess.run(command, cwd=repo.project, capture_output=True, text=True).stderr
+    assert "smelt.cli.ui" in imported
+    assert "pygraphviz" not in imported
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the action is for Linux and macOS")
