@@ -8,15 +8,12 @@ from typing import NamedTuple
 from smelt.analysis.additivity import derive_additivity
 from smelt.analysis.binding import Binding
 from smelt.analysis.bulk import room_to_recurse
+from smelt.analysis.conditions import Conditions
 from smelt.analysis.definition import derive_definition, lookups_by, opaque_definition, with_ties
 from smelt.analysis.determinism import Determinism
 from smelt.analysis.entities import Entities, find_entities
 from smelt.analysis.exports import ExportedDependencies
-from smelt.analysis.facts import (
-    ColumnFacts,
-    Facts,
-    TimeLink,
-)
+from smelt.analysis.facts import ColumnFacts, Facts, TimeLink
 from smelt.analysis.functions import family_of_type
 from smelt.analysis.grouping import Grouping, find_grouping
 from smelt.analysis.keys import derive_keys
@@ -99,8 +96,9 @@ def _derive(
     scans = [node for node in nodes if isinstance(node, Scan)]
     keys = derive_keys(root)
     lineage = Lineage(root, keys)
-    repeats = Repeats(model, root, keys, lineage)
-    tallies = Tallies(root, keys, lineage, repeats)
+    conditions = Conditions(root, keys, lineage)
+    repeats = Repeats(model, root, keys, lineage, conditions)
+    tallies = Tallies(root, keys, lineage, repeats, conditions.names)
     determinism = Determinism(query, keys, binding.unknown_functions)
     lookups = tuple(find_lookups(root, lineage))
     matches = Matches(model, root, keys, lineage, lookups)
@@ -119,7 +117,7 @@ def _derive(
             rank=column in rows.ranks,
             volatility=determinism.of(column),
             origins=lineage.origins(column),
-            global_name=repeats.names.exported(model, output),
+            global_name=conditions.names.exported(model, output),
             depends_on=lineage.stored_inputs(lineage.influences(column)),
             tally=tallies.of(column),
             lineage=lineage.sources(column),
@@ -140,7 +138,7 @@ def _derive(
         occurrences=repeats.occurrences(outputs),
         drivers=matches.drivers,
         matches=matches.all,
-        screens=repeats.conditions.screens,
+        screens=conditions.screens,
         filter_tally=tallies.of_filters,
         row_volatility=determinism.rows,
         time_links=tuple(

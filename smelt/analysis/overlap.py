@@ -5,7 +5,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from smelt.analysis.conditions import Conditions
-from smelt.analysis.global_names import GlobalNames, can_be_same
+from smelt.analysis.global_names import can_be_same
 from smelt.analysis.lineage import Lineage
 from smelt.analysis.relations import UnionAll
 from smelt.analysis.scalars import Column
@@ -21,10 +21,10 @@ class Overlap(NamedTuple):
 
 
 def find_overlaps(
-    union: UnionAll, lineage: Lineage, names: GlobalNames, conditions: Conditions
+    union: UnionAll, lineage: Lineage, conditions: Conditions
 ) -> Iterator[dict[str, Overlap]]:
     """For each arm, the sources and seeds whose rows another arm can select too."""
-    shown = [[names.of(column) for column in columns] for columns in union.arm_outputs]
+    shown = [[conditions.names.of(column) for column in columns] for columns in union.arm_outputs]
     compared = list(zip(union.arms, shown, strict=True))[:_MOST_ARMS_COMPARED]
     for (arm, columns), ours in zip(union.each_arm(), shown, strict=True):
         origins = {output: lineage.origins(column) for output, column in columns.items()}

@@ -3,6 +3,7 @@
 A row meets a set of clauses if it passes at least one test of each.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Set
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
@@ -31,12 +32,20 @@ TRUE = Value("TRUE")
 
 def are_exclusive(ours: Set[Clause], theirs: Set[Clause]) -> bool:
     """Whether no row can meet both. Tests that another clause rules out are struck off in turn."""
-    left: Set[Clause] = set()
-    struck = ours | theirs
-    while all(struck) and struck != left:
-        left = struck
-        struck = {frozenset(t for t in clause if not _is_ruled_out(t, left)) for clause in left}
-    return not all(struck)
+    pending = sorted(ours | theirs, key=len)  # Short ones settle most cases, and soon.
+    only_about: defaultdict[str, set[Clause]] = defaultdict(set)
+    to_revisit: defaultdict[str, set[Clause]] = defaultdict(set)
+    for clause in pending:
+        left = frozenset(t for t in clause if not _is_ruled_out(t, only_about[t.subject]))
+        if not left:
+            return True
+        subject, *others = subjects = {test.subject for test in left}
+        if not others and left not in only_about[subject]:
+            only_about[subject].add(left)
+            pending += to_revisit.pop(subject, ())
+        for subject in subjects if len(left) > 1 else ():
+            to_revisit[subject].add(left)
+    return False
 
 
 def implies(given: Set[Clause], clause: Clause) -> bool:
@@ -64,7 +73,7 @@ def negated(test: Test) -> Test:
     return test._replace(passing="".join(c for c in IS_NOT_NULL if c not in test.passing))
 
 
-def _is_ruled_out(test: Test, clauses: Set[Clause]) -> bool:
+def _is_ruled_out(test: Test, clauses: Iterable[Clause]) -> bool:
     return any(all(_contradict(test, other) for other in clause) for clause in clauses)
 
 

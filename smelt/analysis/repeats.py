@@ -5,18 +5,18 @@ hidden row column, settle the relation's identity. The parts of the identity tha
 name the joins that multiply it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from smelt.analysis.conditions import Conditions
 from smelt.analysis.deduplication import keeps_first_of, only_deduplicates
 from smelt.analysis.dependencies import NONE, Dependencies
 from smelt.analysis.facts import Grain, Multiplier, Occurrence
-from smelt.analysis.global_names import GlobalNames
 from smelt.analysis.keys import Keys
 from smelt.analysis.lineage import Lineage
+from smelt.analysis.multipliers import MOST_MULTIPLIERS, Multipliers, name_of, unsettled_rows
 from smelt.analysis.overlap import find_overlaps
 from smelt.analysis.relations import (
     Aggregate,
@@ -28,14 +28,11 @@ from smelt.analysis.relations import (
     Scan,
     UnionAll,
     bottom_up,
-    walk,
 )
 from smelt.analysis.scalars import Column
-from smelt.diagnostics import Location
-from smelt.project.names import short_name
 
-_MOST_MULTIPLIERS = 8
 _TOTALLED = Grain(frozenset())
+"""A total takes in any duplicates, so no deduplication before it is missed after it."""
 
 
 class Route(NamedTuple):
@@ -65,16 +62,15 @@ class Route(NamedTuple):
 
 
 class Repeats:
-    def __init__(self, model: str, root: Relation, keys: Keys, lineage: Lineage) -> None:
-        self.names = GlobalNames(lineage)
-        self.conditions = Conditions(root, keys, lineage, self.names)
-        self._model = model
+    def __init__(
+        self, model: str, root: Relation, keys: Keys, lineage: Lineage, conditions: Conditions
+    ) -> None:
         self._root = root
         self._keys = keys
         self._lineage = lineage
+        self._conditions = conditions
+        self._multipliers = Multipliers(model, root, keys, conditions)
         self._routes: dict[Relation, list[Route]] = {}
-        self._makers: dict[Column, Relation] = {}
-        self._joined_at: dict[Column, Location] = {}
         self._observed: dict[Relation, list[Route]] = {}
         for node in bottom_up(root):
             self._routes[node] = self._follow(node)
@@ -92,20 +88,31 @@ class Repeats:
     def at(self, node: Relation) -> list[Route]:
         """Each route into this operator's rows, with what multiplies it there."""
         if node not in self._observed:
-            multipliers = cache(partial(self._multipliers, self._keys[node]))
-            found = [(r, multipliers(r.row, r.shared, r.multipliers)) for r in self._routes[node]]
-            once = {route.row for route, causes in found if not causes}
-            self._observed[node] = [
-                route._replace(multipliers=causes, looked_up=_is_looked_up(route, once))
-                if causes
-                else route._replace(multipliers=(), looked_up=False)
-                for route, causes in found
-            ]
+            self._observed[node] = list(self._observe(self._routes[node], self._keys[node]))
         return self._observed[node]
 
+    def _observe(self, routes: list[Route], rows: Dependencies) -> Iterator[Route]:
+        @cache  # The routes through one view are many, and mostly stand alike.
+        def unsettled(row: Column, shared: frozenset[Column]) -> Sequence[Column]:
+            return unsettled_rows(rows, rows.closure(shared, row.reads), row)
+
+        @cache
+        def join(row: Column, shared: frozenset[Column], to: Column, looked_up: bool) -> Multiplier:
+            settled = rows.closure(shared, row.reads | to.reads)
+            return self._multipliers.join(to, settled, looked_up=looked_up)
+
+        once = {route.row for route in routes if not unsettled(route.row, route.shared)}
+        for route in routes:
+            row, shared, found = route.row, route.shared, list[Multiplier]()
+            others = unsettled(row, shared)
+            # Routes through one row may be in different arms, so they stand as they stood.
+            looked_up = bool(others and (once if route.looked_up else once - {row}))
+            for other in others:
+                earlier = route.multipliers if other is row else ()
+                found += earlier or [join(row, shared, other, looked_up)]
+            yield route._replace(multipliers=tuple(found[:MOST_MULTIPLIERS]), looked_up=looked_up)
+
     def _follow(self, node: Relation) -> list[Route]:
-        if isinstance(node, Scan | Opaque | Aggregate | UnionAll):
-            self._makers[node.row] = node
         match node:
             case Scan():
                 return [_entering(node, occurrence) for occurrence in node.facts.occurrences]
@@ -124,9 +131,6 @@ class Repeats:
 
     def _join(self, join: Join) -> list[Route]:
         left, right = self._routes[join.left], self._routes[join.right]
-        written_last = join.left if join.swapped else join.right
-        if len(identity := self._keys[written_last].identity) == 1:
-            self._joined_at[identity[0]] = join.location
         lateral = not join.right.outer.isdisjoint(join.left.columns)
         if not join.shows_right or (lateral and self._keys[join.right].is_key(join.right.outer)):
             return left
@@ -139,19 +143,19 @@ class Repeats:
         for route in self._reduced(self.at(node.input), node, groups):
             settled, stays_whole = route.settles(rows), route.shared <= survivors
             if node.sets and (groups <= settled or stays_whole):
-                shared, causes = NONE, (*route.multipliers, self._regrouping(node))
+                shared, causes = NONE, (*route.multipliers, self._multipliers.grouping(node))
             elif groups <= settled:
                 shared, causes = node.row.reads, ()
             elif stays_whole:
                 shared = groups & settled
-                causes = route.multipliers or (self._regrouping(node),)
+                causes = route.multipliers or (self._multipliers.grouping(node),)
             else:
                 continue
             kept.append(
                 route._replace(row=node.row, shared=shared, multipliers=causes, looked_up=True)
             )
         if all(route.multipliers for route in kept):
-            kept.append(Route(f"the groups of {self._name(node)}", node.row, node.row.reads))
+            kept.append(Route(f"the groups of {name_of(node)}", node.row, node.row.reads))
         return kept
 
     def _filter(self, node: Filter) -> list[Route]:
@@ -167,12 +171,12 @@ class Repeats:
         survivors = rows.closure(by)
         if isinstance(node, Aggregate) and not only_deduplicates(node):
             return [r if r.shared <= survivors else r._replace(grain=_TOTALLED) for r in routes]
-        needed = rows.least(sorted(by, key=self.names.of), by) or ()
-        names = frozenset(map(self.names.of, needed))
+        needed = rows.least(sorted(by, key=self._conditions.names.of), by) or ()
+        names = frozenset(map(self._conditions.names.of, needed))
         return [r if r.shared <= survivors else r.deduplicated(names) for r in routes]
 
     def _union(self, union: UnionAll) -> Iterator[Route]:
-        overlaps = find_overlaps(union, self._lineage, self.names, self.conditions)
+        overlaps = find_overlaps(union, self._lineage, self._conditions)
         for (arm, columns), overlapping in zip(union.each_arm(), overlaps, strict=True):
             for route in self.at(arm):
                 shared, multipliers = union.row.reads, route.multipliers
@@ -180,63 +184,9 @@ class Repeats:
                     known = route.settles(self._keys[arm])
                     shared = union.arm.reads | {c for c in union.outputs if columns[c] in known}
                 if overlap := overlapping.get(route.origin):
-                    name, labels = short_name(route.origin), map(self.names.of, overlap.labels)
-                    key, at = tuple(sorted(labels)), union.location
                     shared = shared & overlap.alike if multipliers else overlap.alike
-                    multipliers += (Multiplier("union", name, self._model, key=key, location=at),)
+                    multipliers += (self._multipliers.union(union, route.origin, overlap.labels),)
                 yield route._replace(row=union.row, shared=shared, multipliers=multipliers)
-
-    def _multipliers(
-        self,
-        rows: Dependencies,
-        entry: Column,
-        shared: frozenset[Column],
-        earlier: tuple[Multiplier, ...],
-    ) -> tuple[Multiplier, ...]:
-        assumed = entry.reads
-        known = rows.closure(shared, assumed)
-        culprits = [row for row in rows.identity if row not in known]
-        if len(culprits) > 1:
-            culprits = list(rows.least(culprits, frozenset(culprits), assumed, known) or ())
-        found: list[Multiplier] = []
-        for row in culprits[:_MOST_MULTIPLIERS]:
-            if row is entry and earlier:
-                found += earlier
-            else:
-                matched = rows.closure([*known], assumed | row.reads)
-                found.append(self._multiplier(row, matched))
-        return tuple(found[:_MOST_MULTIPLIERS])
-
-    def _multiplier(self, row: Column, settled: Set[Column]) -> Multiplier:
-        node = self._makers[row]
-        key: Sequence[Column] = ()
-        match node:
-            case Opaque(name="UNNEST"):
-                return Multiplier("unnest", "UNNEST", self._model, location=node.location)
-            case Aggregate():
-                key = node.groups if node.plain else ()
-            case Scan() if node.facts.keys:
-                keys = [[node.by_name[name] for name in key] for key in node.facts.keys]
-                key = min(keys, key=lambda key: sum(column not in settled for column in key))
-        assert isinstance(node, Scan | Opaque | Aggregate | UnionAll)
-        return Multiplier(
-            "join",
-            self._name(node),
-            self._model,
-            matched=tuple(column.name for column in key if column in settled),
-            key=tuple(column.name or "an expression" for column in key),
-            matching=self.conditions.matching(node),
-            location=self._joined_at.get(row, node.location),
-        )
-
-    def _regrouping(self, node: Aggregate) -> Multiplier:
-        return Multiplier("grouping", self._name(node), self._model, location=node.location)
-
-    def _name(self, node: Relation) -> str:
-        if isinstance(node, Opaque):
-            return node.name
-        names = {short_name(scan.name) for scan in walk(node) if isinstance(scan, Scan)}
-        return " and ".join(sorted(names)) or "a subquery"
 
 
 def _entering(scan: Scan, occurrence: Occurrence) -> Route:
@@ -246,11 +196,6 @@ def _entering(scan: Scan, occurrence: Occurrence) -> Route:
     origin, feeds, grain, multipliers, looked_up, names, paths = occurrence
     shared = columns(names) if multipliers else scan.row.reads
     return Route(origin, scan.row, shared, columns(feeds), grain, multipliers, looked_up, paths)
-
-
-def _is_looked_up(repeated: Route, once: set[Column]) -> bool:
-    """Routes that came through one row may be in different arms, so they stand as they stood."""
-    return bool(once if repeated.looked_up else once - {repeated.row})
 
 
 def merged(occurrences: Iterable[Occurrence]) -> tuple[Occurrence, ...]:

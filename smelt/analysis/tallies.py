@@ -4,6 +4,7 @@ from smelt.analysis import functions
 from smelt.analysis.deduplication import counts_duplicates
 from smelt.analysis.dependencies import Dependencies
 from smelt.analysis.facts import Occurrence, Tally
+from smelt.analysis.global_names import GlobalNames
 from smelt.analysis.keys import Keys
 from smelt.analysis.lineage import Lineage
 from smelt.analysis.relations import (
@@ -23,10 +24,13 @@ _NO_TALLY = Tally()
 
 
 class Tallies:
-    def __init__(self, root: Relation, keys: Keys, lineage: Lineage, repeats: Repeats) -> None:
+    def __init__(
+        self, root: Relation, keys: Keys, lineage: Lineage, repeats: Repeats, names: GlobalNames
+    ) -> None:
         self._keys = keys
         self._lineage = lineage
         self._repeats = repeats
+        self._names = names
         self._tallies: dict[Column, Tally] = {}
         self.of_filters = _NO_TALLY
         for node in bottom_up(root):
@@ -71,7 +75,7 @@ class Tallies:
         """Arms that overlap count nothing twice if their labels keep them in different groups."""
         if all(one.kind != "union" for one in route.multipliers):
             return route
-        settled = set(map(self._repeats.names.of, rows.closure(groups)))
+        settled = set(map(self._names.of, rows.closure(groups)))
         left = (m for m in route.multipliers if m.kind != "union" or settled.isdisjoint(m.key))
         return route._replace(multipliers=tuple(left))
 

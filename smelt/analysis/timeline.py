@@ -209,10 +209,6 @@ class Span(NamedTuple):
             other.upper if _slack(other.upper, True) < _slack(self.upper, True) else self.upper,
         )
 
-    @property
-    def slack(self) -> float:
-        return _slack(self.lower, False) + _slack(self.upper, True)
-
 
 OPEN = Span()
 SAME = Span(((),), ((),))

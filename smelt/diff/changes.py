@@ -14,6 +14,8 @@ from smelt.diff.report import Direction
 from smelt.planning.profile import Profile
 from smelt.workspace.derivation import Derived
 
+_RULES = (key_changes, repeat_changes, drop_changes, plan_changes, column_changes, loss_changes)
+
 
 def compare(old: Derived | None, new: Derived | None, *, edited: bool) -> list[Delta]:
     """None stands for an entity that does not exist in that version."""
@@ -27,15 +29,7 @@ def compare(old: Derived | None, new: Derived | None, *, edited: bool) -> list[D
         return list(_out_of_sight(before, new.gap)) if before and not new.below else []
     if before:
         versions = Versions(before, new.profile)
-        rules = (
-            key_changes,
-            repeat_changes,
-            drop_changes,
-            plan_changes,
-            column_changes,
-            loss_changes,
-        )
-        return [delta for rule in rules for delta in rule(versions)]
+        return [delta for rule in _RULES for delta in rule(versions)]
     if old is None:
         added = (column_added(new.profile, column) for column in new.profile.facts.columns)
         return [*_faults(new.profile), *added]

@@ -60,6 +60,7 @@ def column_changes(versions: Versions) -> Iterator[Delta]:
 
 
 def column_added(profile: Profile, column: ColumnFacts, was_called: str | None = None) -> Delta:
+    """Its reason is a rename, or else a clock that an incremental model reads only now and then."""
     reason = f"renamed from {was_called}" if was_called else ""
     if profile.cells and column.volatility.called is Level.RUN and not was_called:
         reason = column.volatility.why

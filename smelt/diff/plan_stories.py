@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from smelt.diff.cell_changes import LoneCell
 from smelt.diff.dimensions import Delta
-from smelt.diff.plan_changes import BoundShift, Route
+from smelt.diff.plan_changes import BoundShift
 from smelt.diff.report import Direction
 from smelt.diff.telling import Changes, Told, Words, grouped, listed
 from smelt.planning.bounds import WHOLE_KEY, WHOLE_TABLE, bound_in_words, in_words
@@ -95,7 +96,7 @@ def _claim_with_input(changes: Changes, name: str) -> list[Delta]:
 
 def _costlier_route(name: str, cells: list[Delta], caveat: Refusal | None) -> Words:
     worst = min(cells, key=lambda delta: delta.severity.rank)
-    cell, input_in_both = worst.topic(Route)
+    cell, input_in_both = worst.topic(LoneCell)
     hint = caveat.remedy if caveat else ""
     if caveat and not worst.is_downgrade:
         return Words("Costly scan", f"The run is right but can be slow: {caveat.message}.", hint)
@@ -111,9 +112,9 @@ def _costlier_route(name: str, cells: list[Delta], caveat: Refusal | None) -> Wo
 
 
 def _other_route(name: str, cells: list[Delta]) -> Words:
-    added = [delta.topic(Route).cell for delta in cells if delta.dimension == "cell_added"]
-    removed = [delta.topic(Route).cell for delta in cells if delta.dimension == "cell_removed"]
-    if not cells[0].topic(Route).input_in_both:
+    added = [delta.topic(LoneCell).cell for delta in cells if delta.dimension == "cell_added"]
+    removed = [delta.topic(LoneCell).cell for delta in cells if delta.dimension == "cell_removed"]
+    if not cells[0].topic(LoneCell).input_in_both:
         if removed:
             # It may still be read, as a view.
             return Words("Input dropped", f"{name} is no longer among the tables that a run reads.")

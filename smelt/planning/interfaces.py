@@ -8,7 +8,7 @@ from smelt.project.sources import Source
 from smelt.project.timeseries import Timeseries
 
 
-class Signature(NamedTuple):
+class ChangeShape(NamedTuple):
     """What a reader must expect of a change."""
 
     shape: Literal["append_only_window", "keyed_upsert", "general"]
@@ -25,7 +25,7 @@ class Interface(NamedTuple):
     clock: Timeseries | None
     identity: tuple[str, ...] | None
     grain: str | None
-    signature: Signature
+    signature: ChangeShape
 
 
 def interface_of(relation: Profile | Source | Seed) -> Interface:
@@ -40,26 +40,26 @@ def interface_of(relation: Profile | Source | Seed) -> Interface:
             return Interface(None, None, None, _general("a seed is loaded whole"))
 
 
-def _of_model(profile: Profile) -> Signature:
+def _of_model(profile: Profile) -> ChangeShape:
     if not profile.cells:
         return _general("the model is rebuilt whole")
     if profile.model.settings.grain == "key":
-        return Signature("keyed_upsert", keys=profile.key or ())
+        return ChangeShape("keyed_upsert", keys=profile.key or ())
     for cell in profile.cells:
         if cell.not_local and cell.trigger != BACKFILL:
             return _general(f"a change to {cell.trigger.source} can reach any partition")
-    return Signature("append_only_window", axis=profile.clock.column if profile.clock else "")
+    return ChangeShape("append_only_window", axis=profile.clock.column if profile.clock else "")
 
 
-def _of_source(source: Source) -> Signature:
+def _of_source(source: Source) -> ChangeShape:
     if source.mutation == "append_only":
         if source.timeseries:
-            return Signature("append_only_window", axis=source.timeseries.partition_column)
+            return ChangeShape("append_only_window", axis=source.timeseries.partition_column)
         return _general("it has no time column")
     if source.mutation_profile and source.mutation_profile.delta_identity:
-        return Signature("keyed_upsert", keys=source.mutation_profile.delta_identity)
+        return ChangeShape("keyed_upsert", keys=source.mutation_profile.delta_identity)
     return _general("any of its rows can change")
 
 
-def _general(why: str) -> Signature:
-    return Signature("general", degraded_by=why)
+def _general(why: str) -> ChangeShape:
+    return ChangeShape("general", degraded_by=why)

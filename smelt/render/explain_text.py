@@ -6,7 +6,7 @@ from smelt.analysis.timeline import SECOND
 from smelt.planning.bounds import bound_in_words, in_words, microseconds
 from smelt.planning.contracts import contract_point
 from smelt.planning.folds import Posture, hidden_states, postures_of
-from smelt.planning.interfaces import Interface, Signature, interface_of
+from smelt.planning.interfaces import ChangeShape, Interface, interface_of
 from smelt.planning.locality import key_locality
 from smelt.planning.pins import write_patterns
 from smelt.planning.profile import Cell, Profile, Technique
@@ -63,7 +63,7 @@ def contract_lines(interface: Interface) -> Iterator[str]:
     yield f"derived grain: {interface.grain or '(none)'}"
 
 
-def _delta_type(signature: Signature) -> str:
+def _delta_type(signature: ChangeShape) -> str:
     if signature.shape == "general":
         return f"general ({signature.degraded_by})"
     if signature.shape == "keyed_upsert":
@@ -71,7 +71,7 @@ def _delta_type(signature: Signature) -> str:
     return "append-only within window"
 
 
-def _emits(signature: Signature) -> str:
+def _emits(signature: ChangeShape) -> str:
     addressed = "" if signature.shape == "general" else f", {signature.addressing}-addressed"
     return _delta_type(signature) + addressed
 

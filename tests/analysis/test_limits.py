@@ -94,6 +94,7 @@ def test_a_chain_of_2000_models():
         "SELECT a.id, b.d FROM smelt.a{0} a JOIN smelt.b{0} b ON a.id = b.id AND a.d >= b.d",
         "SELECT a.id, a.d FROM smelt.a{0} a JOIN smelt.b{0} b ON a.d = b.d",
         "FROM smelt.a{0} UNION ALL FROM smelt.b{0}",
+        "FROM smelt.a{0} WHERE id % 1{0} = 0 UNION ALL FROM smelt.b{0} WHERE id % 1{0} <> 0",
     ],
 )
 def test_a_diamond_of_views_30_deep(merge):

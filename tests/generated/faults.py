@@ -32,7 +32,7 @@ class Fault(NamedTuple):
 
 FAULTS = {
     "join rule: an outer join keeps the optional side's keys strict": Fault(
-        "smelt.analysis.keys:_where_matched",
+        "smelt.analysis.keys.joins:_where_matched",
         "rule.guard | guard | {marker}",
         "rule.guard | guard",
     ),
