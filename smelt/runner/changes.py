@@ -108,6 +108,7 @@ class Surveyor:
     ) -> Change:
         """Its entry says where it has written. With a layout, a survey of that says how."""
         written = _written_since(upstream, seen, profile, read)
+        is_forgotten = bool(seen.table) and not self.inventory.ledger.is_kept
         redefined = redefined_since(self.inventory, read.name, seen)
         frontier = upstream.coverage.end if upstream.coverage else None
         seen = seen._replace(table=upstream.table, serial=upstream.serial, frontier=frontier)
@@ -115,6 +116,10 @@ class Surveyor:
             by_partition = read.clock and profile.cells
             return Change(read, seen, altered=written, unplaced=bool(written) and not by_partition)
         change = self._surveyed(read, seen, layout, written) if written else Change(read, seen)
+        if written and is_forgotten:  # A survey cannot show where the rows that have gone lay.
+            change = replace(
+                change, altered=written, unplaced=change.unplaced or bool(layout.tracked)
+            )
         if not redefined:
             return change
         # An edit rewrites every partition. That is no change of data, but it dates the stamps.
@@ -157,7 +162,8 @@ class Surveyor:
         seen = seen._replace(stamps=compared.stamps)
         if not unit:
             altered = EVERYTHING if "altered" in compared.differences.values() else NOTHING
-            return Change(read, seen, altered=altered, unplaced=bool(compared.differences))
+            may_differ = bool(compared.differences) or not self.inventory.ledger.is_kept
+            return Change(read, seen, altered=altered, unplaced=may_differ)
         past = [s for s in seen.stamps if s is not None and (read.integer_axis or s <= self.now)]
         if past and read.kind != "model":
             seen = seen._replace(frontier=unit.following(max(past)))

@@ -165,3 +165,22 @@ cases:
     - {expire: DELETE FROM sources_sales}
     - {sql: "INSERT INTO sources_sales VALUES (DATE '2026-01-20', 1, 1)"}
     - {run: --today 2026-01-21, rows: {SELECT COUNT(*) FROM m: [[3]]}}
+
+  with-no-ledger-a-row-that-leaves-its-partition-upstream-goes:
+    - write:
+        smelt.yml: "state: {warehouse_tables: none}"
+        models/m.sql: |
+          ---
+          {refresh: incremental, unique_key: k}
+          ---
+          FROM smelt.sources.sales QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY d DESC, n) = 1
+        models/reader.sql: *reader
+    - *run
+    - *day_3
+    - {run: --start 2026-01-03 --end 2026-01-04, complete: true}
+
+  with-no-ledger-an-emptied-dimension-is-applied:
+    - {write: {smelt.yml: "state: {warehouse_tables: none}", models/m.sql: *daily_priced}}
+    - *run
+    - {sql: DELETE FROM sources_rates}
+    - {run: --start 2026-01-03 --end 2026-01-04, complete: true}
