@@ -34,6 +34,10 @@ def clauses_of(condition: Scalar, names: GlobalNames, *, truth: bool = True) -> 
         case Call("nullsafeeq", sides) if truth and all(side.reads for side in sides):
             equal = _test(Call("eq", sides), names)
             return [frozenset([equal, Test(names.of(side), IS_NULL)]) for side in sides]
+        case Call("eq", sides) if truth and (arguments := _under_one_function(*sides)):
+            # `a = b` adds no rows to `lower(a) = lower(b)`, and shows it to be the looser.
+            alike = _test(condition, names)
+            return [clause | {alike} for clause in clauses_of(Call("eq", arguments), names)]
         case Call() if plainer := _in_comparisons(condition):
             return clauses_of(plainer, names, truth=truth)
     test = _test(condition, names)
@@ -68,6 +72,13 @@ def _in_comparisons(condition: Call) -> Call | None:
             first, beyond = pattern[:-1], pattern[:-2] + chr(ord(pattern[-2]) + 1)
             ends = (("gte", first), ("lt", beyond))
             return Call("and", tuple(Call(op, (value, Constant(end, "text"))) for op, end in ends))
+    return None
+
+
+def _under_one_function(*sides: Scalar) -> tuple[Scalar, Scalar] | None:
+    match [side.formula if isinstance(side, Column) else side for side in sides]:
+        case [Call(f, (a, *ours)), Call(g, (b, *theirs))] if (f, ours) == (g, theirs):
+            return a, b
     return None
 
 

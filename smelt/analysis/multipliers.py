@@ -55,12 +55,13 @@ class Multipliers:
             case Scan() if node.facts.keys:
                 keys = [[node.by_name[name] for name in key] for key in node.facts.keys]
                 key = min(keys, key=lambda key: sum(column not in settled for column in key))
+        names = {column: column.name or "an expression" for column in key}
         return Multiplier(
             "join",
             name_of(node),
             self._model,
-            matched=tuple(column.name for column in key if column in settled),
-            key=tuple(column.name or "an expression" for column in key),
+            matched=tuple(names[column] for column in key if column in settled),
+            key=tuple(names.values()),
             matching=None if looked_up else self._conditions.matching(node),
             location=self._joined_at.get(row, node.location),
         )

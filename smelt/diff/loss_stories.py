@@ -33,7 +33,7 @@ def _unmatched(origins: str, others: str) -> str:
 def _promise_words(origins: str, others: str, *, withdrawn: bool) -> Words:
     promise = f"that each row of {origins} has a match (referential_integrity)"
     if not withdrawn:
-        return Words("Match declared", f"{others} now declares {promise}, and runs test it.")
+        return Words("Match declared", f"{others} now declares {promise}.")
     detail = f"{others} no longer declares {promise}, and the inner join drops a row that has none."
     return Words("Rows may drop", detail, "declare it again, or write LEFT JOIN")
 

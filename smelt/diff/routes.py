@@ -64,6 +64,8 @@ def _pairs(
         return (
             len(common & key),
             len(common),
+            # COUNT(*) reads no column, so a second use of its input is told by coming second.
+            len(new) > len(old) and before is old[0] and after is new[0] and not before.feeds,
             bool(before.multipliers) == bool(after.multipliers),
             _causes(before) == _causes(after),
             before.grain == after.grain,

@@ -24,6 +24,7 @@ from tests.generated.projects import analysed, load, model_texts, random_models
 from tests.generated.warehouse import DuckDBCrashed, TooManyRows, Warehouse
 
 MOST_FALSE_ALARMS = 0.01
+MOST_MISSES = 0.02
 
 # No false alarm: the fault is real, and a new model is checked in full.
 _MOVED_FAULT = re.compile(
@@ -48,6 +49,8 @@ class Results:
     claims: Counter = field(default_factory=Counter)
     faults: list = field(default_factory=list)
     false_alarms: list = field(default_factory=list)
+    misses: list = field(default_factory=list)
+    """Mutations with no risk, of projects whose rows could repeat before. Any other is a fault."""
 
     @property
     def queries(self):
@@ -58,6 +61,7 @@ class Results:
         return (
             not self.faults
             and len(self.false_alarms) <= MOST_FALSE_ALARMS * self.counts["rewrites"]
+            and len(self.misses) <= MOST_MISSES * self.counts["mutations that repeat rows"]
         )
 
 
@@ -84,8 +88,8 @@ class _Trial:
         self._rng = random.Random(seed)
         self._mutating = seed % 3 == 0
         self._warehouse = Warehouse(seed)
-        lookups_only = seed % 6 == 0  # Then no row repeats before the mutation.
-        self._models = random_models(self._rng, lookups_only=lookups_only, accept=self._runs)
+        self._lookups_only = seed % 6 == 0  # Then no join repeats rows before the mutation.
+        self._models = random_models(self._rng, lookups_only=self._lookups_only, accept=self._runs)
         self._texts = model_texts(self._models, seed)
         self._project = load(self._texts)
 
@@ -177,7 +181,10 @@ class _Trial:
             self._results.counts["mutations that repeat rows"] += 1
             old, new = (model_texts(models, self._seed) for models in ([*upstream, model], edited))
             if not reviews.risks(load(old), load(new)):
-                self._fault("missed repeat", f"{model.name}: {name}", old, new)
+                found = self._results.faults if self._lookups_only else self._results.misses
+                found.append(
+                    Finding(self._seed, "missed repeat", f"{model.name}: {name}", (old, new))
+                )
 
     def _fault(self, kind, detail, *texts):
         self._results.faults.append(Finding(self._seed, kind, detail, texts or (self._texts,)))
@@ -192,7 +199,7 @@ def main():
     printed = set()
 
     def report_until_enough(results):
-        for finding in results.faults + results.false_alarms:
+        for finding in results.faults + results.misses + results.false_alarms:
             if finding[:3] not in printed:
                 printed.add(finding[:3])
                 print(finding, flush=True)
@@ -205,6 +212,7 @@ def main():
         **dict(sorted(results.counts.items())),
         **{f"claims: {kind}": number for kind, number in sorted(results.claims.items())},
         "false claims, missed repeats and tracebacks": len(results.faults),
+        "missed repeats where rows could repeat before": len(results.misses),
         "false alarms": len(results.false_alarms),
         "CPU seconds": round(time.process_time()),
     }

@@ -10,7 +10,7 @@ from tests.generated.soak import soak
 def test_no_claim_is_false_and_no_rewrite_alarms(first):
     results = soak(range(first, first + 40))
 
-    assert [str(finding) for finding in results.faults + results.false_alarms] == []
+    assert list(map(str, results.faults + results.misses + results.false_alarms)) == []
     # To claim nothing would pass too.
     counts = results.counts
     assert counts["queries with a gap"] < 0.02 * counts["queries"]

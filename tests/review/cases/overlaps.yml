@@ -214,3 +214,16 @@ cases:
         UNION ALL SELECT customer_id, city FROM smelt.sources.shop.addresses WHERE kind = 'work'
     after: {m.sql: ["= 'home'", "LIKE 'home%'"]}
     expect: no_downgrade
+  - name: an-unproven-join-stops-minding-case
+    before: {m.sql: "SELECT o.order_id, a.city FROM smelt.sources.shop.orders AS o JOIN smelt.sources.shop.addresses AS a ON a.kind = o.coupon\n"}
+    after: {m.sql: ["a.kind = o.coupon", "lower(trim(a.kind)) = lower(trim(o.coupon))"]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate, says: "looser on (coupon, kind)"}]
+  - name: a-normalised-join-key-is-inlined
+    before:
+      m.sql: |
+        SELECT o.order_id FROM (SELECT *, lower(coupon) AS code FROM smelt.sources.shop.orders) AS o
+        JOIN (SELECT lower(kind) AS code FROM smelt.sources.shop.addresses) AS a ON a.code = o.code
+    after: {m.sql: ["lower(kind) AS code", kind, "a.code = o.code", "lower(a.kind) = lower(o.coupon)"]}
+    truth: {same: m}
+    expect: quiet

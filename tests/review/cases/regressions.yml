@@ -272,3 +272,13 @@ cases:
         SELECT store_id, MAX(order_date) AS latest FROM smelt.sources.shop.orders GROUP BY 1
     after: {m.sql: ["AS latest", "AS latest, CURRENT_DATE - MAX(order_date) AS idle"]}
     expect: [{model: m, severity: info, kind: schema, says: clock in idle}]
+  - name: a-self-join-inflates-a-count-of-rows
+    before: {m.sql: "SELECT c.country, COUNT(*) AS n FROM smelt.sources.shop.customers AS c GROUP BY 1\n"}
+    after: {m.sql: [" GROUP", " LEFT JOIN smelt.sources.shop.customers AS r ON r.referrer_id = c.customer_id GROUP"]}
+    truth: {differs: m}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate}]
+  - name: a-self-lookup-leaves-a-count-of-rows-alone
+    before: {m.sql: "SELECT c.country, COUNT(*) AS n FROM smelt.sources.shop.customers AS c GROUP BY 1\n"}
+    after: {m.sql: [" GROUP", " LEFT JOIN smelt.sources.shop.customers AS r ON r.customer_id = c.referrer_id GROUP"]}
+    truth: {same: m}
+    expect: quiet
