@@ -4,7 +4,7 @@ The text stays as its author wrote it. Only the addresses are replaced.
 """
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from sqlglot import exp
 
@@ -30,7 +30,7 @@ class Compiler:
         self.schema = schema
         self.target_name = target_name
         self._project = workspace.project
-        self.query = cache(self._compiled)
+        self.query = lru_cache(maxsize=512)(self._compiled)  # Tokens take much memory.
         self.inlined = cache(self._inlined)
         # A view is part of every query below it, however long the chain.
         self._views_read_by = cache(self._find_views)

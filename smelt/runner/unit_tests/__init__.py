@@ -1,10 +1,11 @@
-"""Run a unit test in a database of its own, which is in memory and can reach nothing outside."""
+"""Run a unit test in an empty database, which is in memory and can reach nothing outside."""
 
 import random
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 import duckdb
 
@@ -48,7 +49,7 @@ def run_unit_test(workspace: Workspace, name: str, seed: int) -> Verdict:
 
 
 def _try_cases(test: UnitTest, staged: Stage, rng: random.Random) -> Mismatch | None:
-    with sandbox() as database:
+    with _empty_database() as database:
         for _ in range(test.cases if staged.invented else 1):
             for table in staged.inputs:
                 with _blaming(table.location, f"the rows of {table.name} cannot be loaded"):
@@ -60,6 +61,17 @@ def _try_cases(test: UnitTest, staged: Stage, rng: random.Random) -> Mismatch | 
                 if mismatch := compare(database, staged.query, test):
                     return mismatch
     return None
+
+
+@contextmanager
+def _empty_database() -> Iterator[duckdb.DuckDBPyConnection]:
+    """Opening one takes longer than most tests, so they share it, and none commits."""
+    with _shared().cursor() as database:
+        database.begin()
+        yield database
+
+
+_shared = cache(sandbox)
 
 
 @contextmanager
