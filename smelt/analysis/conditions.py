@@ -1,10 +1,11 @@
 """The conditions that an operator's rows have met, here or in the models above."""
 
+from dataclasses import replace
 from itertools import product
 
 from smelt.analysis.clauses import clauses_of
 from smelt.analysis.equalities import as_equality, repeatable
-from smelt.analysis.facts import Matching, Screens
+from smelt.analysis.facts import Facts, Matching, Screens
 from smelt.analysis.global_names import GlobalNames
 from smelt.analysis.keys import Keys
 from smelt.analysis.lineage import Lineage
@@ -74,6 +75,12 @@ class Conditions:
         written = [(node, one, clauses_of(one, self.names)) for one in conditions]
         self._written += written
         return frozenset(clause for _, _, clauses in written for clause in clauses)
+
+
+def without_filters(facts: Facts) -> Facts:
+    """Without the conditions that only a UNION further down can make anything of."""
+    flags = (frozenset(filter(is_flag, screen)) for screen in facts.screens)
+    return replace(facts, screens=tuple(dict.fromkeys(flags)))
 
 
 def _both(ours: Screens, theirs: Screens) -> Screens:

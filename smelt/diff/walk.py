@@ -1,11 +1,12 @@
 """Walk down from what was edited, for as long as facts differ, and say what shifted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
 from smelt.analysis.binder import Binder
-from smelt.analysis.facts import Definition
+from smelt.analysis.conditions import without_filters
+from smelt.analysis.facts import Definition, Facts
 from smelt.diagnostics import Location
 from smelt.diff.changes import compare
 from smelt.diff.declared_keys import declared_key
@@ -51,6 +52,8 @@ class Walk:
         """For each entity that the walk passed, whether both versions define it alike."""
         self._edited_above: dict[str, tuple[str, ...]] = {}
         self._differing: set[str] = set()
+        self._refiltered: set[str] = set()
+        """Those that may differ, but only in which plain filters their rows have passed."""
         self._redefined: set[str] = set()
         self._notable = set(self.edited)
 
@@ -91,9 +94,11 @@ class Walk:
     def _shifts(self, layer: list[str], depth: dict[str, int]) -> Iterator[Shift]:
         affected = {name for name in layer if self._is_affected(name, depth)}
         for name in layer:
-            is_twin = name not in affected and self._redefined.isdisjoint(self._parents(name))
-            self._is_twin[name] = is_twin
-            if is_twin and self._lazy:
+            parents = self._parents(name)
+            self._is_twin[name] = name not in affected and self._redefined.isdisjoint(parents)
+            if name not in affected and not self._refiltered.isdisjoint(parents):
+                self._refiltered.add(name)
+            elif self._is_twin[name] and self._lazy:
                 self._rederived.discard(name)
         self._prepare([name for name in layer if not (self._lazy and self._is_twin[name])])
         for name in layer:
@@ -104,7 +109,8 @@ class Walk:
                 continue
             before, after = self._versions(name)
             if name in affected and not _publish_alike(before, after):
-                self._differing.add(name)
+                is_alike = _publish_alike(before, after, without_filters)
+                (self._refiltered if is_alike else self._differing).add(name)
             if _definition(before) != _definition(after):
                 self._redefined.add(name)
             if shift := self._shift(name, before, after):
@@ -117,9 +123,16 @@ class Walk:
     def _is_affected(self, name: str, depth: dict[str, int]) -> bool:
         """A parent that is no higher is in or below a cycle, and has not been compared yet."""
         return name in self.edits.touched or any(
-            parent in self._differing or depth.get(parent, -1) >= depth.get(name, 0)
+            parent in self._differing
+            or depth.get(parent, -1) >= depth.get(name, 0)
+            or (parent in self._refiltered and self._may_have_a_union(name))
             for parent in self._parents(name)
         )
+
+    def _may_have_a_union(self, name: str) -> bool:
+        project = self._new.project
+        written = (project.entries[one].text for one in (name, *project.graph.functions_of(name)))
+        return any("union" in text.lower() for text in written)
 
     def _parents(self, name: str) -> frozenset[str]:
         parents = self._new.project.graph.references(name)
@@ -187,10 +200,15 @@ class Walk:
         return derived.start
 
 
-def _publish_alike(before: Derived | None, after: Derived | None) -> bool:
-    if before is None or after is None or after.published is None:
+def _publish_alike(
+    before: Derived | None,
+    after: Derived | None,
+    compared: Callable[[Facts], Facts] = lambda facts: facts,
+) -> bool:
+    old, new = (before and before.published), (after and after.published)
+    if not old or not new:
         return False
-    return before.published == after.published
+    return old.inputs == new.inputs and compared(old.facts) == compared(new.facts)
 
 
 def _definition(derived: Derived | None) -> Definition | None:

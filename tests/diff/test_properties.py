@@ -81,6 +81,25 @@ def test_a_random_edit(seed):
                 assert story.severity.is_downgrade == (Direction.DOWNGRADE in directions)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_random_edit_of_a_filter(seed):
+    """The walk passes over the models between a filter and the unions that it bears on."""
+    rng = random.Random(seed)
+    old = SHOP_FILES | {f"models/{name}.sql": _model(rng, name) for name in NAMES}
+    for name, condition in (("m0", "total <= 5"), ("m1", "total > 5")):
+        old[f"models/{name}.sql"] = f"SELECT * FROM smelt.sources.shop.orders WHERE {condition}"
+    old["models/m2.sql"] = "SELECT * FROM smelt.m1"
+    old["models/m3.sql"] = "SELECT * FROM smelt.m0 UNION ALL SELECT * FROM smelt.m2"
+    new = old | {"models/m1.sql": old["models/m1.sql"].replace("> 5", rng.choice(["> 4", "> 6"]))}
+    if rng.random() < 0.3:
+        _edit(rng, new)
+
+    assert diff(old, new) == diff(old, new, lazy=False)
+    lazy, eager = (diff(old, new, impact=True, lazy=lazy) for lazy in (True, False))
+    assert (lazy.shifts, lazy.impact) == (eager.shifts, eager.impact)
+    assert [one[:3] for one in lazy.after_merge] == [one[:3] for one in eager.after_merge]
+
+
 def _model(rng, name, queries=QUERIES, *, may_loop=False):
     readable = NAMES if may_loop else [other for other in NAMES if other < name][-3:]
     a, b = (f"smelt.{rng.choice([*readable, 'sources.shop.orders'])}" for _ in range(2))

@@ -74,6 +74,14 @@ def test_the_same_diff_again_analyses_nothing(repo, cache, analysed):
     assert (repo.smelt("explain", "--diff"), analysed) == (first, [])
 
 
+def test_an_edited_filter_analyses_no_plain_reader(repo, cache, analysed):
+    repo.write(MODELS)
+    repo.commit()
+    repo.write({"models/v.sql": ["items > 1", "items > 2"]})
+    repo.smelt("explain", "--diff")
+    assert analysed == ["v", "v"]
+
+
 def test_a_recalled_plan_runs(repo, cache, analysed):
     scenario = Scenario(repo)
     repo.write(MODELS)

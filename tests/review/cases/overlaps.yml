@@ -41,6 +41,15 @@ cases:
     expect:
       - {model: m, severity: risk, kind: rows_may_duplicate, of: [large], says: two arms}
       - {model: sum, severity: risk, kind: rows_may_duplicate}
+  - name: arms-come-to-overlap-through-a-table-that-is-not-edited
+    before:
+      small.sql: *small
+      big.sql: *large
+      large.sql: "---\nmaterialization: table\n---\nSELECT * FROM smelt.big\n"
+      m.sql: *both
+    after: {big.sql: ["> 2", ">= 1"]}
+    truth: {duplicates: [m, order_id]}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate, of: [big]}]
   - name: the-line-between-two-views-moves
     before: {small.sql: *small, large.sql: *large, m.sql: *both}
     after: {small.sql: ["<= 2", "< 4"], large.sql: ["items > 2", "NOT items < 4"]}
