@@ -121,8 +121,10 @@ class Tally(NamedTuple):
     """Those of a first input that a SUM or AVG of that input alone meets more than once."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ColumnFacts:
+    """Never changed. It is not frozen only because that makes each several times as dear."""
+
     name: str
     type: str
     nullable: bool = True

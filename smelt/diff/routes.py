@@ -72,10 +72,12 @@ def _pairs(
             before.multipliers == after.multipliers,
         )
 
-    unpaired_old, unpaired_new = ({one: one.paths for one in side} for side in (old, new))
     candidates = [(a, b) for a in old for b in new if a.origin == b.origin]
+    if len({before.origin for before, _ in candidates}) < len(candidates):  # Some have a choice.
+        candidates.sort(key=likeness, reverse=True)
+    unpaired_old, unpaired_new = ({one: one.paths for one in side} for side in (old, new))
     pairs = []
-    for before, after in sorted(candidates, key=likeness, reverse=True):
+    for before, after in candidates:
         if paths := min(unpaired_old[before], unpaired_new[after]):
             unpaired_old[before] -= paths
             unpaired_new[after] -= paths

@@ -44,7 +44,7 @@ class Derived:
 
 
 Stages = Generator[None, None, Derived]
-"""A derivation, which pauses wherever it turns from one library to another."""
+"""A derivation, which pauses before and after it asks DuckDB."""
 
 _Inputs = dict[str, tuple[str, Published]]
 """By address, as a query writes it: the name of what it reads, and what that shows."""
@@ -101,10 +101,8 @@ class Derivation:
             return Derived(gap=binding.gap)
         yield
         query = query.parsed()
-        yield
         model = self.project.model(name)
         analysis = self._analyse(model, query, binding, read)
-        yield
         profile = self._plan(model, analysis, read)
         published = publish_model(profile)
         if profile.environment.engine != "duckdb":

@@ -4,7 +4,9 @@ import io
 import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
+from functools import cache
 from hashlib import blake2b
+from importlib import import_module
 from operator import attrgetter
 from typing import Any
 
@@ -96,7 +98,7 @@ class _Reader(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if module == __name__ and name.startswith("_Reader."):
             return getattr(self, name.removeprefix("_Reader."))
-        return super().find_class(module, name)
+        return _named(module, name)
 
     def model(self, name: str) -> Model:
         return self._project.model(name)
@@ -111,6 +113,11 @@ class _Reader(pickle.Unpickler):
         tree = self._query(self._name).parsed().tree if not self._nodes else None
         self._nodes += tree.walk() if tree else ()
         return self._nodes[position]
+
+
+@cache
+def _named(module: str, name: str) -> Any:
+    return attrgetter(name)(import_module(module))
 
 
 def _by_fields(type_: type, build: Callable[..., Any] | None = None) -> Callable[[Any], Any]:

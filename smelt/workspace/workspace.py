@@ -1,7 +1,7 @@
 """One version of a project. A model is analysed when first asked for, after what it reads.
 
-Models of one depth go through each stage together. That is about a third faster than one at a
-time, as DuckDB, sqlglot and smelt then do not push each other out of the processor's caches.
+Models of one depth are bound together, and then analysed together. That takes a quarter less time
+than one by one, as DuckDB and Python do not keep pushing each other out of the processor's caches.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
