@@ -84,7 +84,9 @@ def _installation() -> str:
     """Changes with Python, with each library that decides an analysis, and with smelt's code."""
     specs = filter(None, map(find_spec, _DECIDE_AN_ANALYSIS))
     smelt, *libraries = (Path(spec.origin or "") for spec in specs)
-    files = [*sorted(smelt.parent.rglob("*.py")), smelt.with_name("dialects") / "rules.yml"]
-    files += libraries
-    stamps = [(str(file), (stat := file.stat()).st_mtime_ns, stat.st_size) for file in files]
-    return blake2b(repr([sys.version, stamps]).encode(), digest_size=8).hexdigest()
+    files = [*map(str, libraries)]
+    for folder, subfolders, names in os.walk(smelt.parent):  # Paths would take a while.
+        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+        files += (f"{folder}/{name}" for name in names)
+    stamps = [(file, (stat := os.stat(file)).st_mtime_ns, stat.st_size) for file in files]  # noqa: PTH116
+    return blake2b(repr([sys.version, sorted(stamps)]).encode(), digest_size=8).hexdigest()
