@@ -52,6 +52,12 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def dismantle(tree: exp.Expr | None) -> None:
+    """Parents and children refer to each other, which only the slow garbage collector can free."""
+    for node in tree.walk() if tree else ():
+        node.parent = None
+
+
 class Query:
     def __init__(
         self,
@@ -85,12 +91,6 @@ class Query:
         query = copy(self)
         query.tree = self._parse()
         return query
-
-    def free_tree(self) -> None:
-        """Parents and children refer to each other, and the garbage collector is far slower."""
-        for node in self.tree.walk() if self.tree else ():
-            node.parent = None
-        del self.tree
 
     @cached_property
     def references(self) -> tuple[Reference, ...]:

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 
 import click
 
@@ -26,6 +27,8 @@ from smelt.cli.status import status
 from smelt.cli.test import unit_test
 from smelt.cli.ui import ui
 from smelt.cli.verify import verify
+
+_NEVER = 0
 
 
 @click.group(
@@ -67,8 +70,10 @@ def cli(ctx: click.Context, scope: str | None, log_format: str | None) -> None:
 
 
 def main() -> None:
-    # A command builds many long-lived trees and little garbage, so collecting often only costs.
-    gc.set_threshold(1_000_000, 50, 100)
+    # Most of what a command builds lives until it ends, so collecting often only costs. `explain`
+    # leaves next to no garbage, and a server leaves some for as long as it lives.
+    thresholds = {"explain": _NEVER, "lsp": 100_000}
+    gc.set_threshold(thresholds.get("".join(sys.argv[1:2]), 1_000_000), 50, 100)
     atexit.register(gc.freeze)  # Nor need the last collection free what the exit will.
     caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     os.environ.setdefault("SMELT_CACHE_DIR", f"{caches}/smelt")

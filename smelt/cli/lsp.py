@@ -1,6 +1,5 @@
 """`smelt lsp`."""
 
-import gc
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -30,7 +29,6 @@ def lsp(folder: Path | None) -> None:
         raise SmeltError(Diagnostic("MissingExtra", message, remedy=remedy))
     from smelt.editor.server import serve
 
-    gc.set_threshold(100_000)  # A server makes garbage for as long as it lives.
     serve()
 
 

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from smelt.analysis.query import DIALECT
+from smelt.analysis.query import DIALECT, dismantle
 from smelt.dialects.queries import Queries
 from smelt.dialects.scopes import Scope
 from smelt.dialects.sources import table_name
@@ -63,7 +63,9 @@ class Dialect(ABC):
     def check(self, sql: str) -> None:
         """That a model's own query means exactly the same."""
         with self._bounded():
-            Queries(replace(self.spelling, strict=True), self._tables)(self._parsed(sql), Scope())
+            tree = self._parsed(sql)
+            Queries(replace(self.spelling, strict=True), self._tables)(tree, Scope())
+        dismantle(tree)
 
     def script(self, statements: Sequence[str]) -> list[Statement]:
         staged: dict[str, Relation] = {}

@@ -7,7 +7,7 @@ from smelt.analysis.binder import Binder
 from smelt.analysis.binding import READS_A_FILE, Binding
 from smelt.analysis.definition import definition_of
 from smelt.analysis.derive import Analysis, analyse
-from smelt.analysis.query import Query, Reference
+from smelt.analysis.query import Query, Reference, dismantle
 from smelt.diagnostics import Diagnostic, Location, SmeltError
 from smelt.planning.declarations import check_declarations
 from smelt.planning.inputs import Published, publish_seed, publish_source
@@ -111,7 +111,7 @@ class Derivation:
             facts = {address: found.facts for address, (_, found) in read.items()}
             profile = with_target_refusals(profile, query, facts)
         if not profile.holds_syntax:
-            query.free_tree()
+            dismantle(query.tree)
         parents = (self.above(parent) for parent, _ in read.values() if parent != name)
         on_a_file = analysis.gap == READS_A_FILE or any(p.rests_on_a_file for p in parents)
         return Derived(
