@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from shutil import rmtree
 from statistics import median
+from typing import IO
 
 ENVIRONMENT = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
 MAXRSS_PER_MIB = 2**20 if sys.platform == "darwin" else 2**10
@@ -56,18 +57,26 @@ def typical(runs: Sequence[Cost]) -> Cost:
 
 def run(command: Sequence[str | Path], cwd: Path) -> Cost:
     """Run a command once. If it fails, the benchmark ends with what it printed."""
-    with tempfile.TemporaryFile("w+", encoding="utf-8") as stdout:
+    with _scratch_file() as stdout, _scratch_file() as stderr:
         environment = os.environ | ENVIRONMENT | {"SMELT_CACHE_DIR": str(cache_of(cwd))}
         started = time.perf_counter()
-        process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=stdout)
+        process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=stdout, stderr=stderr)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
-        stdout.seek(0)
-        printed = stdout.read()
+        printed, complaints = map(_written_to, (stdout, stderr))
     if process.returncode:
-        sys.exit(f"{printed}{' '.join(map(str, command))}: exit {process.returncode}")
+        sys.exit(f"{printed}{complaints}{' '.join(map(str, command))}: exit {process.returncode}")
     return Cost(seconds, usage.ru_maxrss / MAXRSS_PER_MIB, printed)
+
+
+def _scratch_file() -> IO[str]:
+    return tempfile.TemporaryFile("w+", encoding="utf-8")
+
+
+def _written_to(file: IO[str]) -> str:
+    file.seek(0)
+    return file.read()
 
 
 def cache_of(project: Path) -> Path:

@@ -28,7 +28,8 @@ def benchmark(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
     for index, (title, case) in enumerate(CASES.items()):
         small, large = (_time(*case(n), tools, scratch / f"{index}-{n}", repeats) for n in sizes)
         for work in small:
-            rows.append([title, work, small[work], large[work], ratio(large[work], small[work])])
+            seconds = (f"{costs[work].seconds:.2f} s" for costs in (small, large))
+            rows.append([title, work, *seconds, ratio(large[work], small[work])])
     return table(["Shape", "Work", *(f"n = {size}" for size in sizes), "Ratio"], rows)
 
 

@@ -18,7 +18,7 @@ from benchmarks.tools import Tools
 
 _DAYS = 3
 _ROWS_A_DAY = 100
-_TOO_MANY_TO_REPEAT = 10_000
+_TOO_LONG_TO_REPEAT = 10
 
 
 def benchmark(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
@@ -28,10 +28,9 @@ def benchmark(dag: Dag, tools: Tools, scratch: Path, repeats: int) -> str:
     for index, size in enumerate(sizes):
         root, sized = scratch / str(index), generate(size, seed=4)
         commit_project(sized, root)
-        times = repeats if size < _TOO_MANY_TO_REPEAT else 1
         for work, taken in chain(
             _editing(sized, root, repeats),
-            _reading(sized, tools, root, times),
+            _reading(sized, tools, root, repeats),
             _running(sized, tools, root),
         ):
             seconds.setdefault(work, []).append(taken)
@@ -66,7 +65,10 @@ def _reading(dag: Dag, tools: Tools, root: Path, repeats: int) -> Iterator[tuple
     ]
     for command in commands:
         words = command.replace("MODEL", leaf.name).split()
-        yield f"`{command}`", cold([tools.smelt, *words], root, repeats).seconds
+        cost = cold([tools.smelt, *words], root, 1)
+        if cost.seconds < _TOO_LONG_TO_REPEAT:
+            cost = cold([tools.smelt, *words], root, repeats)
+        yield f"`{command}`", cost.seconds
 
 
 def _running(dag: Dag, tools: Tools, root: Path) -> Iterator[tuple[str, float]]:

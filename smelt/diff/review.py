@@ -20,7 +20,7 @@ def review(
 ) -> Report:
     """Compare the working tree with `ref`, or else with where it left the default branch."""
     new = Project(DirectoryTree(project_dir))
-    baseline, tree = open_baseline(project_dir, ref)
+    baseline, tree = open_baseline(project_dir, ref, new.files)
     try:
         old = Project(tree)
     except SmeltError as error:

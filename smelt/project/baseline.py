@@ -1,5 +1,6 @@
 """The commit that a change is compared with."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -15,11 +16,15 @@ class Baseline:
     resolved_as: Literal["merge_base", "explicit"]
 
 
-def open_baseline(project_dir: Path, ref: str | None) -> tuple[Baseline, Tree]:
+def open_baseline(
+    project_dir: Path, ref: str | None, working_files: Mapping[str, bytes] | None = None
+) -> tuple[Baseline, Tree]:
     """The project at `ref`, or else where HEAD left the default branch. Only reads."""
     from smelt.project.repository import find_baseline
 
-    return find_baseline(project_dir, ref)
+    baseline, tree = find_baseline(project_dir, ref)
+    tree.likely = working_files or {}
+    return baseline, tree
 
 
 def unavailable(message: str, remedy: str) -> SmeltError:

@@ -25,6 +25,8 @@ class CommitTree(LinkedTree):
         self._commit = commit
         self._prefix = f"{folder}/" if folder else ""
         self._objects: dict[str, pygit2.Object] = {}  # by path from the repository's root
+        self.likely: Mapping[str, bytes] = {}
+        """What files probably hold. A hash confirms that faster than git can unpack them."""
 
     def _list(self, folder: str) -> Mapping[str, Node]:
         return self._list_in_repository(f"{self._prefix}{folder}".rstrip("/"))
@@ -66,8 +68,9 @@ class CommitTree(LinkedTree):
         blob = self._objects[self._prefix + path]
         assert isinstance(blob, pygit2.Blob)
         try:
-            check_size(path, blob.size, MAX_FILE_BYTES)
-            data = blob.data
+            if (data := self.likely.get(path)) is None or pygit2.hash(data) != blob.id:
+                check_size(path, blob.size, MAX_FILE_BYTES)
+                data = blob.data
         except (KeyError, pygit2.GitError):
             raise self._missing(self._prefix + path) from None
         if pointer := _LFS_POINTER.match(data):
