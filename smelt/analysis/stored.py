@@ -79,4 +79,11 @@ def _clock_links(
         return ()
     grid = [Align(DAYS)] if families[0] == "date" else []
     span = along(*grid, Widen(clock.unit), Drift(name))
-    return TimeLink(*pair, span), TimeLink(*pair[::-1], span.reversed())
+    links = TimeLink(*pair, span), TimeLink(*pair[::-1], span.reversed())
+    return tuple(link for link in links if not _can_lose_its_target(link, facts))
+
+
+def _can_lose_its_target(link: TimeLink, facts: Facts) -> bool:
+    """An outer join can leave one of the two times NULL beside the other."""
+    is_derived = any(other[:2] == link[:2] for other in facts.time_links)
+    return not is_derived and any(c.padded and c.name == link.target for c in facts.columns)
