@@ -16,6 +16,7 @@ def measure(shifted, scratch, github):
     readers = {f"models/m{n}.sql": "SELECT * FROM smelt.sales\n" for n in range(shifted - 2)}
     job = Actions.create(scratch, github, models=MODELS | readers).pull_request(FAN_OUT)
     diff = [sys.executable, "-I", "-m", "smelt", "explain", "--diff", "HEAD^1"]
+    diff += ["--impact", "--witness"]  # As `smelt ci` has them on.
     pairs = []
     for _ in range(ROUNDS):
         github.comments.clear()
