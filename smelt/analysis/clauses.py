@@ -1,6 +1,8 @@
 """Restate a condition as clauses of simple tests."""
 
 import re
+from contextlib import suppress
+from datetime import datetime, time
 from decimal import Decimal
 from itertools import product
 from math import prod
@@ -12,6 +14,7 @@ from smelt.analysis.scalars import NULL, Call, Column, Constant, Scalar
 _PASSING = {"eq": "=", "neq": "<>", "lt": "<", "lte": "<=", "gt": ">", "gte": "=>"}
 _MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": "=>", ">": "<", "=>": "<="}
 _PREFIX = re.compile(r"[A-Za-z0-9 :/.-]+%")
+_WHOLE_NUMBER = re.compile(r"-?[0-9]+")
 
 # Past these, a condition is one test that says nothing of its parts.
 _MOST_TESTS = 64
@@ -49,7 +52,7 @@ def _test(condition: Scalar, names: GlobalNames) -> Test:
         case Call("isnull", (value,)):
             return Test(names.of(value), IS_NULL)
         case Call(operator, (left, right)) if operator in _PASSING:
-            ours, theirs = (_value(side) or names.of(side) for side in (left, right))
+            ours, theirs = (_value(a, b) or names.of(a) for a, b in ((left, right), (right, left)))
             if isinstance(ours, str) and (isinstance(theirs, Value) or ours < theirs):
                 return Test(ours, _PASSING[operator], theirs)
             return Test(names.of(right), _MIRRORED[_PASSING[operator]], ours)
@@ -82,8 +85,25 @@ def _under_one_function(*sides: Scalar) -> tuple[Scalar, Scalar] | None:
     return None
 
 
-def _value(constant: Scalar) -> Value | None:
+def _value(constant: Scalar, beside: Scalar) -> Value | None:
+    """Quoted text is read in the type that it is compared in, as '10' is more than '9'."""
     match constant:
-        case Constant(str() | Decimal() as value) | Call("cast", (Constant(str() as value), _)):
-            return Value(value)
+        case Constant(Decimal() as number):
+            return Value(number)
+        case Constant(str(text)):
+            return _read_as(text, beside.family)
+        case Call("cast", (Constant(str(text)), _)):
+            return _read_as(text, constant.family)
+    return None
+
+
+def _read_as(text: str, family: str | None) -> Value | None:
+    if family in ("integer", "decimal", "float"):
+        return Value(Decimal(text)) if _WHOLE_NUMBER.fullmatch(text) else None
+    if family not in ("date", "timestamp"):
+        return Value(text)
+    with suppress(ValueError):
+        instant = datetime.fromisoformat(text)
+        if not instant.tzinfo and (family == "timestamp" or instant.time() == time()):
+            return Value(instant.isoformat(timespec="microseconds"))
     return None

@@ -50,6 +50,14 @@ cases:
     after: {big.sql: ["> 2", ">= 1"]}
     truth: {duplicates: [m, order_id]}
     expect: [{model: m, severity: risk, kind: rows_may_duplicate, of: [big]}]
+  - name: quoted-numbers-are-compared-as-numbers
+    before:
+      small.sql: "SELECT order_id, total FROM smelt.sources.shop.orders WHERE items <= '10'\n"
+      large.sql: "SELECT order_id, total FROM smelt.sources.shop.orders WHERE items > '10'\n"
+      m.sql: *both
+    after: {large.sql: ["'10'", "'2'"]}
+    truth: {duplicates: [m, order_id]}
+    expect: [{model: m, severity: risk, kind: rows_may_duplicate}]
   - name: the-line-between-two-views-moves
     before: {small.sql: *small, large.sql: *large, m.sql: *both}
     after: {small.sql: ["<= 2", "< 4"], large.sql: ["items > 2", "NOT items < 4"]}
